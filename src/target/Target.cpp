@@ -1,0 +1,52 @@
+#include "target/Target.h"
+
+#include "ir/Error.h"
+
+#include <algorithm>
+
+namespace mcr {
+namespace {
+
+bool readsOnlyConstantMemory(const Function& fn, const Instr& instr) {
+  const std::span<const MemOperand> memory = fn.memoryOf(instr);
+  return !memory.empty() && std::ranges::all_of(memory, [&](const MemOperand& access) {
+    if (access.stores || access.flags.isVolatile())
+      return false;
+    if (access.base == MemBase::Frame) {
+      // A tail call overwrites the incoming arguments with its own.
+      const FrameObject& object = fn.frame.objects[access.frame];
+      return object.isFixed && object.isImmutable && !fn.frame.hasTailCall;
+    }
+    return access.base != MemBase::Other || (access.invariant && access.dereferenceable);
+  });
+}
+
+} // namespace
+
+bool Target::isRematerializable(const Function& fn, const Instr& instr) const {
+  const OpcodeInfo& info = description.info(instr.opcode);
+  constexpr OpcodeFlags kPinned = OpcodeFlag::MayStore | OpcodeFlag::SideEffects | OpcodeFlag::NotDuplicable |
+                                  OpcodeFlag::Call | OpcodeFlag::Terminator;
+  if (!info.has(OpcodeFlag::Rematerializable) || info.has(kPinned) || instr.numOperands == 0 ||
+      !instr[0].isDef() || (info.has(OpcodeFlag::MayRaiseFpException) && !instr.has(InstrFlag::NoFpExcept)) ||
+      isPredicated(instr))
+    return false;
+  for (const Operand& operand : instr.operands().subspan(1)) {
+    if (!operand.isReg() || operand.reg().isNone())
+      continue;
+    if (operand.isVirtual() ||
+        !(operand.isDef() ? operand.isDead() : description.info(operand.phys()).isConstant))
+      return false;
+  }
+  return !info.has(OpcodeFlag::MayLoad) || readsOnlyConstantMemory(fn, instr);
+}
+
+Instr Target::foldSlot(Function&, const Instr& instr, OperandMask, FoldForm, SlotRef) const {
+  bug(instr.where(), "the target offers a folded form that it cannot build");
+}
+
+Instr Target::foldLoad(Function&, const Instr& instr, OperandMask, FoldForm, const Instr&) const {
+  bug(instr.where(), "the target offers to fold a load but cannot build the result");
+}
+
+} // namespace mcr
