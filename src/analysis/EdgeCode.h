@@ -1,6 +1,7 @@
 // Putting code on the edges of the control flow.
 #pragma once
 
+#include "analysis/Buckets.h"
 #include "analysis/FlowGraph.h"
 #include "target/Target.h"
 
@@ -35,11 +36,18 @@ public:
   void insert();
 
 private:
+  EdgeSite siteIntoJoin(const Edge& edge, bool inOwnTable, bool inSharedTable) const;
+  BlockId makeDetour(EdgeId edge, bool fallsIntoTarget);
+  void redirectSources(const IdVector<EdgeId, BlockId>& detours);
+  void redirectPhis(const IdVector<EdgeId, BlockId>& detours);
+
   Function& fn_;
   const Target& target_;
   const FlowGraph& flow_;
   IdVector<EdgeId, EdgeSite> sites_;
   IdVector<EdgeId, std::vector<Instr>> code_;
+  Buckets<std::uint32_t, BlockId> tableUsers_;
+  Buckets<BlockId, std::uint32_t> tablesOf_;
 };
 
 } // namespace mcr

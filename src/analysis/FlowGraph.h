@@ -5,6 +5,14 @@
 
 namespace mcr {
 
+/// The position after the bundle, or the lone instruction, that starts at `first`.
+inline std::size_t endOfBundle(std::span<const Instr> instrs, std::size_t first) {
+  std::size_t end = first + 1;
+  while (end < instrs.size() && instrs[end].has(InstrFlag::Bundled))
+    ++end;
+  return end;
+}
+
 enum class EdgeId : std::uint32_t {};
 enum class LoopId : std::uint32_t { None = 0xffffffff };
 
@@ -17,7 +25,8 @@ struct Edge {
 struct Loop {
   BlockId header;
   LoopId parent;
-  std::uint32_t depth; ///< 1 for an outermost loop.
+  std::uint32_t depth;              ///< 1 for an outermost loop.
+  std::uint32_t first = 0, end = 0; ///< Its blocks' positions in the order.
 };
 
 /// A snapshot: it does not follow later changes to the function. A block listed twice as a successor gives
@@ -34,10 +43,10 @@ public:
   const IdVector<EdgeId, Edge>& edges() const { return edges_; }
   const Edge& operator[](EdgeId edge) const { return edges_[edge]; }
   std::span<const EdgeId> in(BlockId block) const {
-    return {&ends_[nodes_[block].firstIn], nodes_[block].numIn};
+    return {ends_.data() + nodes_[block].firstIn, nodes_[block].numIn};
   }
   std::span<const EdgeId> out(BlockId block) const {
-    return {&ends_[nodes_[block].firstOut], nodes_[block].numOut};
+    return {ends_.data() + nodes_[block].firstOut, nodes_[block].numOut};
   }
   /// Code for such an edge fits in neither of its blocks.
   bool isCritical(EdgeId edge) const { return out(edges_[edge].from).size() > 1 && isJoin(edges_[edge].to); }
@@ -50,6 +59,9 @@ public:
   /// A loop comes after the loops around it.
   const IdVector<LoopId, Loop>& loops() const { return loops_; }
   LoopId loopOf(BlockId block) const { return nodes_[block].loop; }
+  bool contains(LoopId loop, BlockId block) const {
+    return position(block) >= loops_[loop].first && position(block) < loops_[loop].end;
+  }
   std::uint32_t loopDepth(BlockId block) const {
     return loopOf(block) == LoopId::None ? 0 : loops_[loopOf(block)].depth;
   }
@@ -62,7 +74,11 @@ private:
   };
 
   void linkEdges(const Function& fn);
-  void findLoopsAndOrder(const Function& fn);
+  struct Search;
+  Search searchDepthFirst(BlockId entry) const;
+  void findLoops(const Search& search);
+  void orderBlocks(const Function& fn, const Search& search);
+  BlockId effectiveTarget(const Edge& edge) const;
   void estimateFrequencies();
 
   IdVector<BlockId, Node> nodes_;

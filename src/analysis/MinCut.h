@@ -28,18 +28,27 @@ public:
 
 private:
   struct Arc {
+    bool isOpen() const;
+
     Node to;
     std::uint32_t next;
-    float room, cost;
+    float room, scale;
+  };
+  struct Visit {
+    Node node;
+    float offered, pushed;
   };
 
-  bool layer();
-  void pushBlockingFlow();
-  void markSides(Tie tie, float leastRoom);
+  float pushFlow();
+  void send(std::uint32_t arc, float amount);
+  void markSides(Tie tie, bool onlyUncuttable);
 
   std::vector<Arc> arcs_;
-  std::vector<std::uint32_t> firstArc_, nextArc_, level_, work_;
-  std::vector<std::uint8_t> sourceSide_;
+  std::vector<std::uint32_t> firstArc_, nextArc_;
+  std::vector<Visit> path_;
+  std::vector<Node> work_;
+  std::vector<std::uint8_t> sourceSide_, onPath_;
+  std::int64_t budget_ = 0;
   float direct_ = 0;
 };
 

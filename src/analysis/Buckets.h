@@ -1,0 +1,41 @@
+// Lists of items, one for each key, in two flat arrays.
+#pragma once
+
+#include "ir/Ids.h"
+
+#include <numeric>
+#include <span>
+#include <utility>
+
+namespace mcr {
+
+template <class Key, class Item>
+class Buckets {
+public:
+  using Entry = std::pair<Key, Item>;
+
+  Buckets() = default;
+  /// Each list keeps the order that its items have in `entries`.
+  Buckets(std::size_t keys, const std::vector<Entry>& entries) : first_(keys + 2), items_(entries.size()) {
+    for (const Entry& entry : entries)
+      ++first_[slot(entry.first) + 2];
+    std::partial_sum(first_.begin(), first_.end(), first_.begin());
+    for (const Entry& entry : entries)
+      items_[first_[slot(entry.first) + 1]++] = entry.second;
+  }
+
+  std::span<const Item> operator[](Key key) const {
+    return {items_.data() + first_[slot(key)], items_.data() + first_[slot(key) + 1]};
+  }
+  /// Where the key's list starts among all items, for tables that run parallel to them.
+  std::uint32_t start(Key key) const { return first_[slot(key)]; }
+  std::span<const Item> all() const { return items_; }
+
+private:
+  static std::size_t slot(Key key) { return static_cast<std::size_t>(key); }
+
+  std::vector<std::uint32_t> first_;
+  std::vector<Item> items_;
+};
+
+} // namespace mcr
