@@ -15,3 +15,4 @@ include(cmake/Llvm.cmake)
 include(cmake/Layers.cmake)
 
 add_subdirectory(src)
+add_subdirectory(test)

@@ -1,0 +1,20 @@
+configure_file(support/lit.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lit @ONLY
+               FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+
+function(mcr_unit_test name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE mcr_driver $<TARGET_NAME_IF_EXISTS:mcr_targets> GTest::gtest_main)
+endfunction()
+
+# `unit-tests` holds them all. Each file is also a program of its own name, which is quicker to build.
+find_package(GTest)
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+if(GTest_FOUND AND unit_sources)
+  mcr_unit_test(unit-tests ${unit_sources})
+  foreach(source IN LISTS unit_sources)
+    cmake_path(GET source STEM name)
+    mcr_unit_test(${name} ${source})
+    set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endforeach()
+endif()

@@ -1,0 +1,46 @@
+"""The lit suite. `build/bin/lit test/PATH` runs a part of it; docs/testing.md lists what tests can use."""
+
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import lit.formats
+
+root = Path(__file__).resolve().parent.parent
+build = Path(lit_config.params.get("build", root / "build")).resolve()
+llvm = lit_config.params.get("llvm", "/usr/lib/llvm-22/bin")
+
+config.name = "mcrewrite"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".mir", ".ll", ".c", ".cpp", ".test"]
+config.excludes = ["Inputs", "unit", "support", "fuzz"]
+config.test_source_root = str(root / "test")
+config.test_exec_root = str(build / "test")
+
+config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm, config.environment["PATH"]])
+config.environment["MEASURE_CACHE"] = os.environ.get("MEASURE_CACHE", str(build / "measure-cache"))
+config.environment["PYTHONPATH"] = str(root / "utils/measure")
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+
+
+def script(path):
+    return shlex.join([sys.executable, str(root / path)])
+
+
+config.substitutions += [
+    ("%execute", script("test/support/execute.py")),
+    ("%measure", script("utils/measure/measure") + " --tool " + shlex.quote(str(build / "bin/mcrewrite"))),
+    ("%python", shlex.quote(sys.executable)),
+    # `%exits 2 COMMAND` passes only if COMMAND exits with 2.
+    ("%exits", "sh " + shlex.quote(str(root / "test/support/exits.sh"))),
+    ("%{root}", str(root)),
+    ("%{build}", str(build)),
+]
+
+for program in ("gdb", "ccache", "chromium", "dpkg-deb", "man"):
+    if shutil.which(program):
+        config.available_features.add(program)
+if lit_config.params.get("sanitize"):
+    config.available_features.add("sanitizer")

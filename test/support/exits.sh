@@ -1,0 +1,9 @@
+#!/bin/sh
+# usage: exits.sh STATUS COMMAND...  Succeeds only if COMMAND exits with STATUS.
+wanted=$1
+shift
+"$@"
+status=$?
+[ "$status" = "$wanted" ] && exit 0
+echo "exit status $status, not $wanted: $*" >&2
+exit 1
