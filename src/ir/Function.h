@@ -68,6 +68,10 @@ struct FunctionData {
   std::optional<std::vector<PhysReg>> calleeSavedOverride;
   Frame frame;
   std::vector<JumpTable> jumpTables;
+  /// One more than the highest N of the input's `%const.N`.
+  std::uint32_t firstAddedConstant = 0;
+  /// 32-bit words that passes append to the constant pool, numbered from `firstAddedConstant`.
+  std::vector<std::int32_t> addedConstants;
   std::vector<DebugSubstitution> debugSubstitutions;
   /// The scalar entries of `machineFunctionInfo:`, which belong to the back end.
   std::vector<KeyValue> targetInfo;
