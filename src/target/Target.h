@@ -74,6 +74,9 @@ public:
   virtual std::span<const TargetPass> passes() const { return {}; }
   /// The frame hooks for one function.
   virtual std::unique_ptr<FrameLowering> frameLowering(Function& fn) const = 0;
+  /// MIR text drops some facts about frames. If llc would therefore lower this one wrongly, the cause, as
+  /// in "it passes arguments with pushes".
+  virtual std::string_view whyLlcCannotLowerFrame(const Function&) const { return {}; }
 
   // Registers
 
