@@ -10,6 +10,7 @@
 namespace mcr {
 
 class FrameLowering;
+class Semantics;
 class Target;
 
 struct SlotShape {
@@ -61,6 +62,9 @@ struct TargetPass {
   std::string_view name;
   Stage stage;
   void (*run)(Function&, const Target&);
+  /// It only merges and moves register transfers, which the checker can follow. Other passes check
+  /// themselves.
+  bool movesTransfers = false;
 };
 
 /// One back end, set to one triple, CPU and feature list. It never changes, so workers share it.
@@ -74,6 +78,8 @@ public:
   virtual std::span<const TargetPass> passes() const { return {}; }
   /// The frame hooks for one function.
   virtual std::unique_ptr<FrameLowering> frameLowering(Function& fn) const = 0;
+  /// What the checker needs to know about frame code and register transfers.
+  virtual const Semantics* semantics() const { return nullptr; }
   /// MIR text drops some facts about frames. If llc would therefore lower this one wrongly, the cause, as
   /// in "it passes arguments with pushes".
   virtual std::string_view whyLlcCannotLowerFrame(const Function&) const { return {}; }

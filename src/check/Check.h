@@ -1,0 +1,27 @@
+// Checks a function before it is rewritten, and each rewrite against its input.
+#pragma once
+
+#include "target/Target.h"
+
+namespace mcr {
+
+/// Refuses, with an `InputError`, a function that breaks a rule on which the passes rely.
+void verifyInput(const Function& fn, const Target& target);
+
+/// The stretches of the pipeline that are checked, each in one piece.
+enum class Rewrite : std::uint8_t {
+  SsaLowering,
+  Allocation, ///< Allocation, folding, or both.
+  Frame,
+  Transfers, ///< Merging and moving register transfers and constants within their blocks.
+};
+
+/// Numbers the origins of the function's instructions, forgets the claims of earlier passes, and returns the
+/// snapshot to check against.
+Function beginRewrite(Function& fn);
+
+/// Throws an `InternalError` unless `after` does what `before` did. Neither's code is changed, but the
+/// target's hooks may allocate in `after`.
+void checkRewrite(Rewrite rewrite, const Function& before, Function& after, const Target& target);
+
+} // namespace mcr
