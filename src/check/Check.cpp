@@ -9,7 +9,7 @@ Function beginRewrite(Function& fn) {
   for (const BlockId block : fn.layout)
     for (Instr& instr : fn.blocks[block].instrs) {
       instr.origin = static_cast<OriginId>(++count);
-      instr.flags &= ~(InstrFlag::Rematerialized | InstrFlag::Folded);
+      instr.flags &= ~InstrFlag::Claims;
     }
   return fn.snapshot();
 }

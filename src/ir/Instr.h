@@ -32,8 +32,15 @@ inline constexpr InstrFlags Rematerialized = 8;
 /// Not printed: does its origin's work with a memory operand in place of a register.
 inline constexpr InstrFlags Folded = 16;
 inline constexpr InstrFlags NoFpExcept = 32;
+/// Not printed: flipped each time that the opcode's two commutable operands trade places.
+inline constexpr InstrFlags Commuted = 64;
+/// Not printed: says which of its origin's `Target::variants` the instruction is.
+constexpr InstrFlags variant(std::size_t position) { return static_cast<InstrFlags>(position + 1) << 7; }
+inline constexpr InstrFlags AnyVariant = variant(14);
+/// What passes claim to have done. The checker verifies it.
+inline constexpr InstrFlags Claims = Rematerialized | Folded | Commuted | AnyVariant;
 /// From this bit up, flags such as `nsw` that only the parser and the printer tell apart.
-inline constexpr InstrFlags FirstSpelled = 64;
+inline constexpr InstrFlags FirstSpelled = 1U << 11;
 } // namespace InstrFlag
 
 /// The rarer parts of an instruction. They are shared between copies, so a change makes a new entry.
