@@ -15,4 +15,6 @@ include(cmake/Llvm.cmake)
 include(cmake/Layers.cmake)
 
 add_subdirectory(src)
+add_subdirectory(utils/tablegen)
+add_subdirectory(targets)
 add_subdirectory(test)

@@ -21,6 +21,9 @@ struct TargetSpec {
   std::string features; ///< `+a,-b`
   std::vector<std::string> switches;
   unsigned effort = 2; ///< The N of `-ON`.
+  /// For names that come from the input's attributes: another release of LLVM may have written them, and llc
+  /// ignores those that it does not know.
+  bool ignoresUnknownNames = false;
 };
 
 /// A command-line flag that belongs to one back end.

@@ -23,6 +23,11 @@ struct Slice {
   std::uint32_t count : 10;
 };
 
+enum class Feature : std::uint16_t {};
+enum class NamedMaskId : std::uint16_t {};
+using FeatureSet = IdSet<Feature, 384>;
+using ClassSet = IdSet<RegClassId, 192>;
+
 using OpcodeFlags = std::uint32_t;
 namespace OpcodeFlag {
 inline constexpr OpcodeFlags Variadic = 1U << 0;
@@ -105,9 +110,17 @@ struct RegClassInfo {
   Name name;
   Slice order; ///< Every member, in the default order of allocation.
   RegSet members;
+  ClassSet subClasses; ///< Itself included. Among them, larger classes come first.
+  Slice wholes;        ///< The classes whose registers have members of this one as parts.
   LaneMask lanes;
   std::uint16_t spillSize, spillAlignment; ///< In bytes.
   bool isAllocatable;
+};
+
+/// The classes in which every register's part `idx` belongs to some given class.
+struct WholeClasses {
+  ClassSet classes;
+  SubRegIdx idx;
 };
 
 struct SubRegIdxInfo {
@@ -116,13 +129,30 @@ struct SubRegIdxInfo {
   Name name;
   std::uint16_t bitOffset, bitSize;
   LaneMask lanes;
+  ClassSet classes; ///< Those in which every register has this part.
 };
 
 struct NamedMask {
   Name name;
   RegSet preserved;
   UnitSet clobberedUnits;
+  Slice saveOrder; ///< The widest preserved registers, in the order in which a prologue saves them.
 };
+
+/// A feature or a CPU, with all the features that it implies.
+struct FeatureInfo {
+  Name name;
+  FeatureSet implied;
+};
+
+/// What the first part of a triple implies.
+struct TripleInfo {
+  std::uint16_t arch, subArch; ///< As `llvm::Triple` numbers them.
+  FeatureSet withoutCpu, withAnyCpu;
+};
+
+/// An open-addressed hash table of row numbers plus one; its size is a power of two.
+using NameIndex = std::span<const std::uint16_t>;
 
 struct Description {
   std::string_view text(Name name) const { return {strings + name.offset, name.length}; }
@@ -131,6 +161,8 @@ struct Description {
   const RegisterInfo& info(PhysReg reg) const { return registers[index(reg)]; }
   const RegClassInfo& info(RegClassId regClass) const { return classes[index(regClass)]; }
   const SubRegIdxInfo& info(SubRegIdx idx) const { return subRegIndices[index(idx)]; }
+  const NamedMask& info(NamedMaskId mask) const { return masks[index(mask)]; }
+  const FeatureInfo& info(Feature feature) const { return features[index(feature)]; }
   template <class Id>
   std::string_view nameOf(Id id) const {
     return text(info(id).name);
@@ -177,6 +209,7 @@ struct Description {
   void insertWithAliases(RegSet& set, PhysReg reg) const;
   /// The units whose narrowest register a call with these preserved registers may change.
   UnitSet unitsClobbered(const RegSet& preserved) const;
+  std::span<const PhysReg> saveOrder(NamedMaskId mask) const { return cut(regList, info(mask).saveOrder); }
 
   std::span<const PhysReg> order(RegClassId regClass) const { return cut(regList, info(regClass).order); }
   bool contains(RegClassId regClass, PhysReg reg) const { return info(regClass).members.contains(reg); }
@@ -198,6 +231,8 @@ struct Description {
   std::optional<RegClassId> findClass(std::string_view name) const;
   std::optional<SubRegIdx> findSubRegIdx(std::string_view name) const;
   const NamedMask* findMask(std::string_view name) const;
+  std::optional<Feature> findFeature(std::string_view name) const;
+  const FeatureInfo* findCpu(std::string_view name) const;
 
   const char* strings;
   std::span<const OpcodeInfo> opcodes;
@@ -209,6 +244,11 @@ struct Description {
   std::span<const Name> operandFlagNames; ///< What may stand in `target-flags(...)`.
   std::span<const Name> memoryFlagNames;  ///< The quoted flags of memory operands.
   std::span<const RegClassId> modeClasses;
+  std::span<const FeatureInfo> features, cpus;
+  std::span<const TripleInfo> triples;
+  NameIndex opcodeIndex, registerIndex, classIndex, subRegIndex, maskIndex, featureIndex, cpuIndex;
+  const SubRegIdx* compositions; ///< A square, by outer and then inner index.
+  const WholeClasses* wholeList;
   const OperandInfo* operandList;
   const PhysReg* regList;
   const RegUnit* unitList;

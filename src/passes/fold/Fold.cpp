@@ -1,0 +1,7 @@
+#include "passes/fold/Fold.h"
+
+namespace mcr {
+
+void foldMemoryOperands(Function&, const Target&) {}
+
+} // namespace mcr
