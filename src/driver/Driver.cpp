@@ -1,0 +1,82 @@
+#include "driver/Driver.h"
+
+#include "driver/CallGraph.h"
+#include "driver/FunctionJob.h"
+#include "ir/Error.h"
+
+#include <llvm/Support/Threading.h>
+
+#include <algorithm>
+
+namespace mcr {
+namespace {
+
+/// With less text than this to itself, a thread costs more than it saves.
+constexpr std::size_t kBytesPerThread = std::size_t{64} << 10;
+
+unsigned threadCount(const Options& options, const WorkPlan& plan) {
+  std::size_t wanted = options.jobs;
+  if (wanted == 0) {
+    std::size_t bytes = 0;
+    for (const Task& task : plan.tasks)
+      bytes += task.size;
+    wanted = bytes / kBytesPerThread;
+    if (wanted > 1)
+      wanted = std::min<std::size_t>(wanted, llvm::hardware_concurrency().compute_thread_count());
+  }
+  return std::min(wanted, plan.tasks.size());
+}
+
+/// A clobber set is true only of final code, and only the global allocator is tuned to use one.
+bool usesClobberSets(const Options& options, const Pipeline& pipeline) {
+  return options.clobberSets && options.spill.allocator == Allocator::Global && pipeline.has("spill") &&
+         pipeline.has("frame");
+}
+
+void rewriteFunctions(const Module& module, const Options& options, Backends backends, Consumer& consumer) {
+  TargetCache targets(module, options, backends);
+  const ConfiguredTarget& plain = targets.plain();
+  const bool calleesFirst = usesClobberSets(options, plain.pipeline);
+  const WorkPlan plan =
+      calleesFirst ? planCalleesFirst(module, plain.target->description) : planInSourceOrder(module);
+  const bool anyWaits =
+      std::ranges::any_of(plan.tasks, [](const Task& task) { return !task.waitsFor.empty(); });
+  ClobberSets clobbers(anyWaits ? plan.tasks.size() : 0);
+  const ModuleContext context{module, options, targets, clobbers};
+
+  std::vector<std::unique_ptr<FunctionResult>> results(plan.tasks.size());
+  bool dumpedDefinitions = false;
+  consumer.begin(module.preamble, plan.tasks.size());
+  runTasks(
+      plan.tasks, plan.order, threadCount(options, plan),
+      [&](std::uint32_t at) {
+        results[at] = std::make_unique<FunctionResult>(rewriteFunction(context, at, plan.tasks[at].waitsFor));
+      },
+      [&](std::uint32_t at) {
+        const std::unique_ptr<FunctionResult> result = std::move(results[at]);
+        consumer.take(*result);
+        dumpedDefinitions |= result->dumpedDefinitions;
+        if (result->error)
+          throw Diagnostic(*result->error);
+      });
+  if (!options.dumpDefs.empty() && !dumpedDefinitions)
+    refuse(SourcePos::Unknown, "-dump-defs: no function defines '" + options.dumpDefs + "'");
+}
+
+} // namespace
+
+std::optional<Diagnostic> rewriteModule(std::string_view input, const Options& options, Backends backends,
+                                        Consumer& consumer) {
+  try {
+    rewriteFunctions(Module(input), options, backends, consumer);
+    return std::nullopt;
+  } catch (const Diagnostic& error) {
+    return error;
+  } catch (const InputError& error) {
+    return Diagnostic{Diagnostic::Kind::Error, error.where, error.message};
+  } catch (const InternalError& error) {
+    return Diagnostic{Diagnostic::Kind::InternalError, error.where, error.message};
+  }
+}
+
+} // namespace mcr

@@ -1,0 +1,159 @@
+#include "driver/FunctionJob.h"
+
+#include "driver/DefinitionTree.h"
+#include "driver/Preconditions.h"
+#include "ir/Error.h"
+#include "text/Parser.h"
+#include "text/Printer.h"
+
+#include <chrono>
+#include <utility>
+
+namespace mcr {
+namespace {
+
+class FunctionJob {
+public:
+  FunctionJob(const ModuleContext& context, std::uint32_t at, FunctionResult& result)
+      : context_(context), options_(context.options), at_(at), source_(context.module.functions[at]),
+        configured_(context.targets.forFunction(source_.declaration)), target_(*configured_.target),
+        result_(result) {}
+
+  void run(std::span<const std::uint32_t> finished) {
+    timed("parse", [&] { parsed_ = parseFunction(context_.module, source_, target_.description); });
+    if (!options_.dumpDefs.empty())
+      dumpDefinitions();
+    if (context_.clobbers.empty())
+      runPasses();
+    else
+      runPassesWithClobberSets(finished);
+    warnIfLlcCannotFinish();
+    if (options_.stats)
+      count();
+    timed("print", [&] { printFunction(parsed_, target_.description, result_.text); });
+  }
+
+private:
+  Function& fn() { return parsed_.function; }
+
+  template <class Step>
+  void timed(std::string_view name, const Step& step) {
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point start = options_.timePasses ? Clock::now() : Clock::time_point();
+    step();
+    if (options_.timePasses)
+      result_.times.push_back({name, std::chrono::duration<double>(Clock::now() - start).count()});
+  }
+
+  void runPassesWithClobberSets(std::span<const std::uint32_t> finished) {
+    CallClobbers calls(context_.module, target_, context_.clobbers, finished);
+    timed("clobbers", [&] { calls.widenMasks(fn()); });
+    runPasses();
+    timed("clobbers", [&] {
+      context_.clobbers[at_] = calls.summarise(fn());
+      calls.trimMasks(fn());
+    });
+  }
+
+  void runPasses() {
+    if (fn().layout.empty())
+      return;
+    for (const Pass& pass : configured_.pipeline.passes())
+      if (pass.isPending(fn()))
+        runPass(pass);
+    endStretch();
+  }
+
+  void runPass(const Pass& pass) {
+    if (pass.checkedAs != stretch_ || stretch_ != Rewrite::Allocation)
+      endStretch();
+    timed("verify", [&] {
+      if (!std::exchange(changed_, true))
+        requireRewritable(fn(), target_);
+      requireReadyFor(pass, fn(), target_.description);
+    });
+    if (options_.check && pass.checkedAs && !stretch_)
+      timed("check", [&] { reference_ = beginRewrite(fn()); });
+    stretch_ = pass.checkedAs;
+    timed(pass.name, [&] { pass.run(fn()); });
+    if (options_.printAfterAll) {
+      result_.log.append("# *** MIR after ")
+          .append(pass.name)
+          .append(" on ")
+          .append(source_.name)
+          .append(" ***\n");
+      printFunction(parsed_, target_.description, result_.log);
+    }
+  }
+
+  /// Checks the passes that have run since the last snapshot.
+  void endStretch() {
+    const std::optional<Rewrite> ended = std::exchange(stretch_, std::nullopt);
+    // The next snapshot clears the marks of rematerialised instructions.
+    if (options_.stats && ended == Rewrite::Allocation)
+      remats_ += countSpillCode(fn(), target_)[Counter::Remats];
+    if (options_.check && ended)
+      timed("check", [&] { checkRewrite(*ended, reference_, fn(), target_); });
+  }
+
+  void count() {
+    result_.stats = countSpillCode(fn(), target_);
+    (*result_.stats)[Counter::Remats] = remats_;
+  }
+
+  void dumpDefinitions() {
+    const std::string tree = printDefinitionTree(fn(), target_.description, options_.dumpDefs);
+    result_.dumpedDefinitions = !tree.empty();
+    if (!tree.empty() && context_.module.functions.size() > 1)
+      result_.log.append("# ").append(options_.dumpDefs).append(" in ").append(source_.name).append("\n");
+    result_.log += tree;
+  }
+
+  void warnIfLlcCannotFinish() {
+    const PassSelection& selection = options_.passes;
+    if (selection.only || !changed_ || !fn().vregs.empty() || fn().frame.isCalleeSavedInfoValid)
+      return;
+    if (const std::string_view cause = target_.whyLlcCannotLowerFrame(fn()); !cause.empty())
+      result_.warnings.push_back({Diagnostic::Kind::Warning, source_.where,
+                                  "llc cannot lower the frame of '" + std::string(source_.name) +
+                                      "' correctly, as " + std::string(cause) +
+                                      "; finish it with 'mcrewrite -start-after=fold'"});
+  }
+
+  const ModuleContext& context_;
+  const Options& options_;
+  std::uint32_t at_;
+  const FunctionSource& source_;
+  const ConfiguredTarget& configured_;
+  const Target& target_;
+  FunctionResult& result_;
+
+  ParsedFunction parsed_;
+  bool changed_ = false;
+  std::optional<Rewrite> stretch_; ///< What the passes since `reference_` are to be checked as.
+  Function reference_;
+  Count remats_;
+};
+
+} // namespace
+
+FunctionResult rewriteFunction(const ModuleContext& context, std::uint32_t at,
+                               std::span<const std::uint32_t> finished) {
+  const FunctionSource& source = context.module.functions[at];
+  FunctionResult result{.name = source.name};
+  const auto fail = [&](Diagnostic::Kind kind, SourcePos where, std::string message) {
+    result.error = {kind, where == SourcePos::Unknown ? source.where : where, std::move(message)};
+    result.text.clear();
+  };
+  try {
+    FunctionJob(context, at, result).run(finished);
+  } catch (const InputError& error) {
+    fail(Diagnostic::Kind::Error, error.where, error.message);
+  } catch (const InternalError& error) {
+    fail(Diagnostic::Kind::InternalError, error.where,
+         "in function '" + std::string(source.name) + "': " + error.message);
+  }
+  return result;
+}
+
+} // namespace mcr

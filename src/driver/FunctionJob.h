@@ -1,0 +1,23 @@
+#pragma once
+
+#include "driver/Clobbers.h"
+#include "driver/Result.h"
+#include "driver/TargetCache.h"
+
+namespace mcr {
+
+/// What the workers share.
+struct ModuleContext {
+  const Module& module;
+  const Options& options;
+  TargetCache& targets;
+  /// Empty where clobber sets are not used. Each job writes the entry of its own function.
+  ClobberSets& clobbers;
+};
+
+/// Reads, rewrites, checks and prints the function at position `at`. `finished` lists the functions whose
+/// clobber sets it may read. Errors end up in the result.
+FunctionResult rewriteFunction(const ModuleContext& context, std::uint32_t at,
+                               std::span<const std::uint32_t> finished);
+
+} // namespace mcr

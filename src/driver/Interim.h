@@ -1,0 +1,12 @@
+// Stands in for two headers that are still being written.
+#pragma once
+
+#include "ir/Error.h"
+#include "target/Target.h"
+
+namespace mcr {
+
+inline std::string noSuggestion(std::string_view, std::span<const std::string_view>) { return {}; }
+inline void noFrameLowering(Function& fn, const Target&) { refuse(fn.where, "frames cannot be lowered yet"); }
+
+} // namespace mcr

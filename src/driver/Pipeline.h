@@ -1,0 +1,41 @@
+// The passes, their order, and the part of it that the options select.
+#pragma once
+
+#include "check/Check.h"
+#include "driver/Options.h"
+#include "target/Backend.h"
+
+#include <functional>
+
+namespace mcr {
+
+/// What must be gone from a function before a pass can work on it.
+enum class Needs : std::uint8_t { Nothing, NoSsaForm, NoVirtualRegisters };
+
+struct Pass {
+  std::string_view name;
+  Needs needs;
+  /// Whether the function still has work for the pass. If not, it is left alone.
+  bool (*isPending)(const Function&);
+  /// Neighbours that agree on this are checked in one piece. Without it, a pass checks itself.
+  std::optional<Rewrite> checkedAs;
+  std::function<void(Function&)> run;
+};
+
+/// The selected passes for one target.
+class Pipeline {
+public:
+  /// Throws `UsageError`.
+  Pipeline(const Target& target, const Options& options);
+
+  std::span<const Pass> passes() const { return passes_; }
+  bool has(std::string_view name) const;
+
+private:
+  std::vector<Pass> passes_;
+};
+
+/// The names of the passes that every target has.
+std::span<const std::string_view> sharedPassNames();
+
+} // namespace mcr

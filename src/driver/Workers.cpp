@@ -1,0 +1,134 @@
+// Each thread takes the earliest task that is ready. Whichever finishes the task that is next to be delivered
+// also delivers, so there is no thread for output and nobody waits for one. Threads stay within a window
+// behind the earliest unfinished task, which bounds the results that pile up behind a slow one.
+#include "driver/Workers.h"
+
+#include <condition_variable>
+#include <mutex>
+#include <queue>
+#include <thread>
+
+namespace mcr {
+namespace {
+
+constexpr std::size_t kWindowBytes = std::size_t{32} << 20;
+
+using Step = llvm::function_ref<void(std::uint32_t)>;
+
+class Scheduler {
+public:
+  Scheduler(const std::vector<Task>& tasks, const std::vector<std::uint32_t>& order, Step work, Step deliver)
+      : order_(order), work_(work), deliver_(deliver), states_(tasks.size()) {
+    std::size_t bytes = 0;
+    for (std::uint32_t rank = 0; rank < order.size(); ++rank) {
+      const Task& task = tasks[order[rank]];
+      State& state = states_[order[rank]];
+      state.rank = rank;
+      state.bytesBefore = bytes;
+      state.unfinishedInputs = task.waitsFor.size();
+      bytes += task.size;
+      for (const std::uint32_t input : task.waitsFor)
+        states_[input].waiting.push_back(order[rank]);
+      if (task.waitsFor.empty())
+        readyRanks_.push(rank);
+    }
+  }
+
+  void serve() {
+    std::unique_lock lock(mutex_);
+    try {
+      for (;;) {
+        changed_.wait(lock, [&] { return isOver() || canStart(); });
+        if (isOver())
+          return;
+        const std::uint32_t task = order_[readyRanks_.top()];
+        readyRanks_.pop();
+        callUnlocked(lock, work_, task);
+        finish(task);
+        deliverFinished(lock);
+      }
+    } catch (...) {
+      if (!lock)
+        lock.lock();
+      if (!failure_)
+        failure_ = std::current_exception();
+      changed_.notify_all();
+    }
+  }
+
+  void rethrow() const {
+    if (failure_)
+      std::rethrow_exception(failure_);
+  }
+
+private:
+  struct State {
+    std::vector<std::uint32_t> waiting;
+    std::size_t bytesBefore = 0, unfinishedInputs = 0;
+    std::uint32_t rank = 0;
+    bool finished = false;
+  };
+
+  static void callUnlocked(std::unique_lock<std::mutex>& lock, Step step, std::uint32_t task) {
+    lock.unlock();
+    step(task);
+    lock.lock();
+  }
+
+  const State& atRank(std::size_t rank) const { return states_[order_[rank]]; }
+  bool isOver() const { return failure_ || firstUnfinishedRank_ == order_.size(); }
+  bool canStart() const {
+    return !readyRanks_.empty() &&
+           atRank(readyRanks_.top()).bytesBefore - atRank(firstUnfinishedRank_).bytesBefore < kWindowBytes;
+  }
+
+  void finish(std::uint32_t task) {
+    states_[task].finished = true;
+    for (const std::uint32_t waiting : states_[task].waiting)
+      if (--states_[waiting].unfinishedInputs == 0)
+        readyRanks_.push(states_[waiting].rank);
+    while (firstUnfinishedRank_ < order_.size() && atRank(firstUnfinishedRank_).finished)
+      ++firstUnfinishedRank_;
+    changed_.notify_all();
+  }
+
+  void deliverFinished(std::unique_lock<std::mutex>& lock) {
+    if (delivering_)
+      return;
+    delivering_ = true;
+    while (!failure_ && nextToDeliver_ < states_.size() && states_[nextToDeliver_].finished)
+      callUnlocked(lock, deliver_, nextToDeliver_++);
+    delivering_ = false;
+  }
+
+  const std::vector<std::uint32_t>& order_;
+  Step work_, deliver_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<State> states_;
+  std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> readyRanks_;
+  std::size_t firstUnfinishedRank_ = 0;
+  std::uint32_t nextToDeliver_ = 0;
+  bool delivering_ = false;
+  std::exception_ptr failure_;
+};
+
+} // namespace
+
+void runTasks(const std::vector<Task>& tasks, const std::vector<std::uint32_t>& order, unsigned threads,
+              Step work, Step deliver) {
+  Scheduler scheduler(tasks, order, work, deliver);
+  {
+    std::vector<std::jthread> helpers;
+    try {
+      while (helpers.size() + 1 < threads)
+        helpers.emplace_back([&] { scheduler.serve(); });
+    } catch (const std::system_error&) {
+      // The system grants no more threads; those that it did grant do all the work.
+    }
+    scheduler.serve();
+  }
+  scheduler.rethrow();
+}
+
+} // namespace mcr
