@@ -55,6 +55,30 @@ struct Unfolded {
   bool loads, stores;
 };
 
+/// Another instruction that gives the same result from the same registers. One with a tie keeps the
+/// original's implicit operands; one without drops them, and is offered only where they are dead.
+struct Variant {
+  static constexpr std::uint8_t kNew = 0xff;
+  static constexpr std::size_t kMostOperands = 8;
+
+  /// Appends the original's operand `at`.
+  void keep(const Instr& original, std::size_t at) {
+    from.at(count) = static_cast<std::uint8_t>(at);
+    operands.at(count++) = original[at];
+  }
+  void add(Operand operand) {
+    from.at(count) = kNew;
+    operands.at(count++) = operand;
+  }
+
+  Opcode opcode;
+  /// If set, each register that it reads is a wider one, of which only this part matters.
+  SubRegIdx widened = SubRegIdx::None;
+  std::uint8_t count = 0;
+  std::array<Operand, kMostOperands> operands{};
+  std::array<std::uint8_t, kMostOperands> from{};
+};
+
 /// A pass that belongs to one back end.
 struct TargetPass {
   enum class Stage : std::uint8_t { BeforeSpill, BeforeFrame, AfterFrame };
@@ -127,6 +151,10 @@ public:
   std::optional<CopyOperands> copyOperands(const Instr& instr) const {
     return instr.isCopy() ? CopyOperands{0, 1} : moveOperands(instr);
   }
+
+  /// For an instruction with one tie, appends the forms that tie another source or none. Plain commuting is
+  /// in the description.
+  virtual void variants(const Instr&, std::vector<Variant>& /*out*/) const {}
 
   // Rematerialisation
 
