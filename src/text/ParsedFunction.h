@@ -18,6 +18,9 @@ struct ParsedFunction {
 
   Function function;
   std::unique_ptr<KeptText> kept;
+  /// Set once registers are allocated. It matters for a function that had no virtual registers to begin with,
+  /// whose `noVRegs: false` is otherwise printed as it came.
+  bool isAllocated = false;
 };
 
 } // namespace mcr

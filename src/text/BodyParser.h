@@ -1,0 +1,10 @@
+#pragma once
+
+#include "text/Scope.h"
+
+namespace mcr {
+
+/// Reads the blocks under `body:` into the scope's function. Their ids follow their order.
+void readBody(Cursor in, Scope& scope);
+
+} // namespace mcr
