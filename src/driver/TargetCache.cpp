@@ -92,6 +92,7 @@ const ConfiguredTarget& TargetCache::get(std::string_view cpu, std::string_view 
   if (const auto known = made_.find({cpu, features}); known != made_.end())
     return known->second;
   TargetSpec spec = spec_;
+  spec.ignoresUnknownNames = !cpu.empty() || !features.empty();
   if (!cpu.empty())
     spec.cpu = cpu;
   if (!features.empty())
