@@ -121,8 +121,6 @@ private:
     clone->flags |= InstrFlag::Rematerialized;
     clone->origin = maker.origin;
     clone->location = copy.location;
-    if (InstrNotes notes = fn_.notes[clone->notes]; std::exchange(notes.debugNumber, 0) != 0)
-      clone->notes = fn_.notes.add(notes);
 
     // A copy that nothing reads has already given up its source.
     if (!copy[0].isVirtual() || unread_[copy[0].virt()] == 0)

@@ -1,5 +1,6 @@
 #include "passes/ssa/LowerSsa.h"
 
+#include "analysis/DebugNumbers.h"
 #include "passes/ssa/Expand.h"
 #include "passes/ssa/Phis.h"
 #include "passes/ssa/Rewrite.h"
@@ -37,6 +38,7 @@ void lowerSsa(Function& fn, const Target& target) {
   fn.isSsa = fn.hasPhis = false;
   ssa::settleEdges(context);
   ssa::rename(context, ssa::recomputeConstants(context));
+  removeRepeatedDebugNumbers(fn, flow);
 }
 
 } // namespace mcr

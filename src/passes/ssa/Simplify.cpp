@@ -1,5 +1,6 @@
 #include "passes/ssa/Simplify.h"
 
+#include "analysis/DebugNumbers.h"
 #include "analysis/EdgeCode.h"
 #include "ir/Error.h"
 #include "passes/ssa/Part.h"
@@ -35,8 +36,10 @@ public:
       : fn_(fn), description_(target.description), reserved_(reserved), values_(fn.vregs.size()) {}
 
   void run() {
+    const bool hasNumbers =
+        std::ranges::any_of(fn_.notes, [](const InstrNotes& notes) { return notes.debugNumber != 0; });
     for (const BlockId block : fn_.layout) {
-      if (fn_.usesDebugInstrRef)
+      if (hasNumbers)
         detachDebugNumbers(fn_.blocks[block]);
       findDefinitions(fn_.blocks[block].instrs);
     }
@@ -68,10 +71,9 @@ private:
     for (std::size_t at = 0; at < block.instrs.size(); ++at) {
       Instr& instr = result.emplace_back(block.instrs[at]);
       if (isNumberedMove(instr) && !isInBundle(block.instrs, at)) {
-        InstrNotes notes = fn_.notes[instr.notes];
         const std::array operands{Part::of(instr[0]).operand(RegFlag::Debug),
-                                  fn_.immediate(std::exchange(notes.debugNumber, 0))};
-        instr.notes = fn_.notes.add(notes);
+                                  fn_.immediate(fn_.notes[instr.notes].debugNumber)};
+        setDebugNumber(fn_, instr, 0);
         waiting.push_back(fn_.makeInstr(op::DBG_PHI, operands, instr.location.withoutDebug()));
       }
       if (at + 1 >= afterPhis) {
