@@ -241,6 +241,7 @@ void FlowGraph::estimateFrequencies() {
     LoopId loop = loopOf(block);
     if (loop != LoopId::None && loops_[loop].header == block) {
       headerRuns[loop] = at == 0 ? 1 : inflow(block, loops_[loop].parent, false);
+      loops_[loop].entries = static_cast<float>(headerRuns[loop]);
       local[block] = 1;
     } else {
       local[block] = at == 0 ? 1 : inflow(block, loop, false);
@@ -249,9 +250,11 @@ void FlowGraph::estimateFrequencies() {
       headerRuns[loop] /= std::max(1 - inflow(loops_[loop].header, loop, true), 1 / kMostTrips);
   }
 
-  for (const LoopId loop : loops_.ids())
-    if (loops_[loop].parent != LoopId::None)
-      headerRuns[loop] = std::min(headerRuns[loop] * headerRuns[loops_[loop].parent], kHottest);
+  for (const LoopId loop : loops_.ids()) {
+    const double outer = loops_[loop].parent == LoopId::None ? 1 : headerRuns[loops_[loop].parent];
+    loops_[loop].entries = static_cast<float>(std::min(loops_[loop].entries * outer, kHottest));
+    headerRuns[loop] = std::min(headerRuns[loop] * outer, kHottest);
+  }
   for (const BlockId block : order_) {
     const double runs = local[block] * (loopOf(block) == LoopId::None ? 1 : headerRuns[loopOf(block)]);
     nodes_[block].frequency = static_cast<float>(std::clamp(runs, kRarest, kHottest));

@@ -27,6 +27,7 @@ struct Loop {
   LoopId parent;
   std::uint32_t depth;              ///< 1 for an outermost loop.
   std::uint32_t first = 0, end = 0; ///< Its blocks' positions in the order.
+  float entries = 0;                ///< How often it is entered, per call of the function.
 };
 
 /// A snapshot: it does not follow later changes to the function. A block listed twice as a successor gives

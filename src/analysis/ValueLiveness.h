@@ -19,6 +19,9 @@ public:
   /// In ascending order.
   std::span<const VReg> liveIn(BlockId block) const { return in_[block]; }
   std::span<const VReg> liveOut(BlockId block) const { return out_[block]; }
+  /// Where the block's live-in values start in a table that has an entry for those of every block.
+  std::uint32_t liveInIndex(BlockId block) const { return in_.start(block); }
+  std::size_t liveInCount() const { return in_.all().size(); }
 
 private:
   Buckets<BlockId, VReg> in_, out_;

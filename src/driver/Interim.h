@@ -7,9 +7,6 @@
 namespace mcr {
 
 inline std::string noSuggestion(std::string_view, std::span<const std::string_view>) { return {}; }
-inline void noAllocation(Function& fn, const Target&, const SpillOptions&) {
-  refuse(fn.where, "registers cannot be allocated yet");
-}
 inline void noFrameLowering(Function& fn, const Target&) { refuse(fn.where, "frames cannot be lowered yet"); }
 
 } // namespace mcr

@@ -37,7 +37,7 @@ std::vector<Pass> wholePipeline(const Target& target, const SpillOptions& spill)
   passes.push_back({"lower-ssa", Needs::Nothing, needsSsaLowering, Rewrite::SsaLowering, bound(lowerSsa)});
   addOwn(Stage::BeforeSpill, Needs::NoSsaForm, needsAllocation);
   passes.push_back({"spill", Needs::NoSsaForm, needsAllocation, Rewrite::Allocation,
-                    [spill, &target](Function& fn) { noAllocation(fn, target, spill); }});
+                    [spill, &target](Function& fn) { allocateRegisters(fn, target, spill); }});
   passes.push_back({"fold", Needs::NoVirtualRegisters, spill.fold ? hasOpenFrame : never, Rewrite::Allocation,
                     bound(foldMemoryOperands)});
   addOwn(Stage::BeforeFrame, Needs::NoVirtualRegisters, hasOpenFrame);

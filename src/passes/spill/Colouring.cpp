@@ -1,0 +1,395 @@
+// The values fit by number everywhere, so no choice made here costs a spill, only copies. Webs of ranges that
+// span blocks choose first, the hottest first. A web that finds no register free throughout is covered by
+// regions, each grown from its hottest open range and ended where copies are cheapest. Ranges within one
+// block then fill the holes in program order.
+#include "passes/spill/Colouring.h"
+
+#include "analysis/MinCut.h"
+#include "passes/spill/Ranges.h"
+#include "passes/spill/SpillCode.h"
+
+namespace mcr::spill {
+namespace {
+
+/// What it costs, against a copy, to take a register that an overlapping range would like.
+constexpr float kTrespass = 0.4F;
+/// What a copy's undecided other end adds to a register that it would like in turn.
+constexpr float kSecondHand = 0.6F;
+constexpr Position kFitLookahead = 40;
+constexpr std::size_t kNeighbourhood = 96;
+
+class Colourer {
+public:
+  Colourer(const Problem& problem, const Residency& residency, bool fold)
+      : problem_(problem), registers_(problem.registers), residency_(residency),
+        ranges_(problem, residency, fold), plan_(problem), wished_(problem.fixed.size()) {
+    plan_.policy.folding = fold ? Policy::Folding::Always : Policy::Folding::Never;
+    plan_.policy.stores = Policy::Stores::Cheapest;
+    plan_.closed = residency.closed;
+    plan_.busy = problem.fixed;
+    for (const BlockId block : problem.flow.order())
+      mark(plan_.busy, problem.entryOf(block), problem.exitOf(block), plan_.closed[block]);
+  }
+
+  Plan run() && {
+    const std::size_t unsplit = ranges_.all.size();
+    for (const RangeId range : ranges_.all.ids())
+      noteWishes(range);
+    colourWebs();
+    for (const RangeId range : IdRange<RangeId>(unsplit))
+      if (!ranges_.all[range].isDecided)
+        colourLocal(range);
+    writePlan();
+    return std::move(plan_);
+  }
+
+private:
+  struct Desire {
+    PhysReg reg;
+    float weight;
+  };
+
+  static void mark(std::vector<Cells>& table, Position first, Position last, Cells cells) {
+    for (Position at = first; at <= last; ++at)
+      table[at] |= cells;
+  }
+  static Cells gather(const std::vector<Cells>& table, const Range& range) {
+    Cells cells;
+    for (Position at = range.first; at <= range.last; ++at)
+      cells |= table[at];
+    return cells;
+  }
+  static bool anyFree(const ClassInfo& info, const Cells& blocked) {
+    return info.width == 1 ? !(info.cells - blocked).empty()
+                           : std::ranges::any_of(info.order, [&](const Candidate& candidate) {
+                               return !candidate.cells.intersects(blocked);
+                             });
+  }
+  const ClassInfo& classOf(RangeId range) const { return problem_.classOf(ranges_.all[range].value); }
+  float frequency(RangeId range) const { return problem_.flow.frequency(ranges_.all[range].block); }
+
+  void assign(RangeId id, const Candidate& candidate) {
+    Range& range = ranges_.all[id];
+    range.reg = candidate.reg;
+    range.isDecided = true;
+    mark(plan_.busy, range.first, range.last, candidate.cells);
+  }
+
+  // Preferences
+
+  /// The register that makes the bond's copy vanish if its other end has `other`.
+  PhysReg matching(const Bond& bond, PhysReg other, const ClassInfo& own) const {
+    return matchingRegister(problem_.description, other, bond.otherPart, bond.ownPart, own.id);
+  }
+  PhysReg wantedBy(const Bond& bond, const ClassInfo& own) const {
+    const PhysReg other = bond.other == RangeId::None ? bond.fixed : ranges_.all[bond.other].reg;
+    return other == PhysReg::None ? other : matching(bond, other, own);
+  }
+
+  void noteWishes(RangeId id) {
+    ranges_.forEachBond(id, [&](const Bond& bond) {
+      if (bond.other == RangeId::None) {
+        const Range& range = ranges_.all[id];
+        if (const Cells cells = registers_.cells(bond.fixed); !cells.intersects(gather(plan_.busy, range)))
+          mark(wished_, range.first, range.last, cells);
+      }
+    });
+  }
+
+  void addDesire(PhysReg reg, float weight) {
+    if (reg == PhysReg::None)
+      return;
+    const auto known = std::ranges::find(desires_, reg, &Desire::reg);
+    if (known == desires_.end())
+      desires_.push_back({reg, weight});
+    else
+      known->weight += weight;
+  }
+
+  /// Adds the range's preferences to the tallies, for registers outside `blocked`.
+  void tally(RangeId id, const Cells& blocked) {
+    const ClassInfo& info = classOf(id);
+    Cells own;
+    ranges_.forEachBond(id, [&](const Bond& bond) {
+      if (bond.other == RangeId::None)
+        own |= registers_.cells(bond.fixed);
+      if (const PhysReg reg = wantedBy(bond, info);
+          reg != PhysReg::None || bond.isLink() || bond.other == RangeId::None) {
+        if (reg != PhysReg::None && !registers_.cells(reg).intersects(blocked))
+          addDesire(reg, bond.weight);
+        return;
+      }
+      if (ranges_.all[bond.other].isDecided)
+        return;
+      const Cells theirs = gather(plan_.busy, ranges_.all[bond.other]);
+      ((theirs - blocked) & info.cells).forEach([&](Cell cell) {
+        penalties_[index(cell)] += kSecondHand * bond.weight;
+      });
+      ranges_.forEachBond(bond.other, [&](const Bond& onward) {
+        const PhysReg far = wantedBy(onward, classOf(bond.other));
+        if (far != PhysReg::None && !registers_.cells(far).intersects(theirs | blocked))
+          addDesire(matching(bond, far, info), kSecondHand * std::min(bond.weight, onward.weight));
+      });
+    });
+    ((gather(wished_, ranges_.all[id]) - own - blocked) & info.cells).forEach([&](Cell cell) {
+      penalties_[index(cell)] += kTrespass * frequency(id);
+    });
+  }
+
+  void clearTallies(const ClassInfo& info) {
+    desires_.clear();
+    info.cells.forEach([&](Cell cell) { penalties_[index(cell)] = 0; });
+  }
+
+  /// The candidates outside `blocked` that the tallies like best.
+  void findBest(const ClassInfo& info, const Cells& blocked) {
+    best_.clear();
+    float bestScore = 0;
+    for (const Candidate& candidate : info.order) {
+      if (candidate.cells.intersects(blocked))
+        continue;
+      float score = 0;
+      candidate.cells.forEach([&](Cell cell) { score -= penalties_[index(cell)]; });
+      for (const Desire& desire : desires_)
+        score += desire.reg == candidate.reg ? desire.weight : 0;
+      if (best_.empty() || score > bestScore) {
+        best_.clear();
+        bestScore = score;
+      }
+      if (score == bestScore)
+        best_.push_back(&candidate);
+    }
+  }
+
+  // Webs
+
+  void colourWebs() {
+    struct Web {
+      float weight;
+      std::uint32_t first, end;
+    };
+    std::vector<Web> webs;
+    std::vector<RangeId> members;
+    IdVector<RangeId, std::uint8_t> seen(ranges_.all.size());
+    for (const RangeId start : ranges_.all.ids()) {
+      if (!ranges_.all[start].hasLinks || std::exchange(seen[start], 1) != 0)
+        continue;
+      Web web{0, static_cast<std::uint32_t>(members.size()), 0};
+      members.push_back(start);
+      for (std::size_t next = web.first; next < members.size(); ++next) {
+        ranges_.forEachBond(members[next], [&](const Bond& bond) {
+          web.weight = std::max(web.weight, bond.weight);
+          if (bond.isLink() && std::exchange(seen[bond.other], 1) == 0)
+            members.push_back(bond.other);
+        });
+      }
+      web.end = members.size();
+      web.weight *=
+          static_cast<float>(classOf(start).width) * (1 + (static_cast<float>(web.end - web.first) * 0.02F));
+      webs.push_back(web);
+    }
+    std::ranges::sort(webs, {}, [](const Web& web) { return std::pair(-web.weight, web.first); });
+    for (const Web& web : webs) {
+      web_.assign(members.begin() + web.first, members.begin() + web.end);
+      colourWeb();
+    }
+  }
+
+  void colourWeb() {
+    const ClassInfo& info = classOf(web_.front());
+    blocked_.resize(ranges_.all.size());
+    Cells anywhere;
+    for (const RangeId range : web_)
+      anywhere |= blocked_[range] = gather(plan_.busy, ranges_.all[range]);
+    if (anyFree(info, anywhere)) {
+      clearTallies(info);
+      for (const RangeId range : web_)
+        tally(range, anywhere);
+      findBest(info, anywhere);
+      for (const RangeId range : web_)
+        assign(range, *best_.front());
+      return;
+    }
+
+    for (std::size_t at = 0; at < web_.size(); ++at) {
+      if (anyFree(info, blocked_[web_[at]]))
+        continue;
+      if (const RangeId rest = shorten(web_[at]); rest != RangeId::None) {
+        web_.push_back(rest);
+        blocked_.push_back(gather(plan_.busy, ranges_.all[rest]));
+      }
+      blocked_[web_[at]] = gather(plan_.busy, ranges_.all[web_[at]]);
+    }
+    nodes_.resize(ranges_.all.size(), kOutside);
+    std::ranges::sort(web_, {}, [&](RangeId range) {
+      return std::tuple(-frequency(range), -count(blocked_[range]), range);
+    });
+    budget_ = 8 * static_cast<std::int64_t>(web_.size());
+    for (const RangeId seed : web_)
+      if (!ranges_.all[seed].isDecided)
+        grow(seed, chooseFor(seed));
+  }
+
+  /// Cuts off what no one register is free for, and returns that rest. If not even the first step has one, it
+  /// gives that step up to the rewriter.
+  RangeId shorten(RangeId id) {
+    const Range range = ranges_.all[id];
+    const ClassInfo& info = classOf(id);
+    Cells blocked;
+    Position at = range.first;
+    while (anyFree(info, blocked |= plan_.busy[at]))
+      ++at;
+    const Step step = std::max(stepAt(at), stepAt(range.first) + 1);
+    ranges_.all[id].isDecided = step > stepAt(at);
+    return readsAt(step) > range.last ? RangeId::None : ranges_.split(id, step);
+  }
+
+  /// Lists the undecided ranges that links connect to the seed, if `admits` them, nearest first.
+  template <class Admits>
+  void flood(RangeId seed, std::size_t limit, Admits admits) {
+    region_.assign(1, seed);
+    nodes_[seed] = MinCut::kSource;
+    for (std::size_t next = 0; next < region_.size() && region_.size() < limit; ++next) {
+      ranges_.forEachBond(region_[next], [&](const Bond& bond) {
+        if (bond.isLink() && nodes_[bond.other] == kOutside && !ranges_.all[bond.other].isDecided &&
+            admits(bond.other)) {
+          nodes_[bond.other] = region_.size() + 1;
+          region_.push_back(bond.other);
+        }
+      });
+    }
+  }
+  void forgetRegion() {
+    for (const RangeId range : region_)
+      nodes_[range] = kOutside;
+  }
+
+  /// The seed's free register that its surroundings object to least.
+  const Candidate& chooseFor(RangeId seed) {
+    const ClassInfo& info = classOf(seed);
+    const Cells options = info.cells - blocked_[seed];
+    flood(seed, kNeighbourhood, [&](RangeId range) { return !(options - blocked_[range]).empty(); });
+    clearTallies(info);
+    for (const RangeId range : region_) {
+      tally(range, blocked_[range] | blocked_[seed]);
+      ranges_.forEachBond(range, [&](const Bond& bond) {
+        if (bond.isLink() && !ranges_.all[bond.other].isDecided)
+          ((blocked_[bond.other] - blocked_[range]) & options).forEach([&](Cell cell) {
+            penalties_[index(cell)] += bond.weight;
+          });
+      });
+    }
+    forgetRegion();
+    findBest(info, blocked_[seed]);
+    return *best_.front();
+  }
+
+  void grow(RangeId seed, const Candidate& candidate) {
+    flood(seed, web_.size(), [&](RangeId range) { return !blocked_[range].intersects(candidate.cells); });
+    budget_ -= static_cast<std::int64_t>(region_.size());
+    cut_.reset(region_.size() - 1);
+    const ClassInfo& info = classOf(seed);
+    for (const RangeId range : budget_ >= 0 ? region_ : std::span<const RangeId>{}) {
+      ranges_.forEachBond(range, [&](const Bond& bond) {
+        const PhysReg wanted = wantedBy(bond, info);
+        if (bond.isLink() && nodes_[bond.other] != kOutside)
+          cut_.addEdge(nodes_[range], nodes_[bond.other], bond.weight);
+        else if (wanted == candidate.reg)
+          cut_.addEdge(MinCut::kSource, nodes_[range], bond.weight);
+        else if (wanted != PhysReg::None ? !registers_.cells(wanted).intersects(blocked_[range])
+                                         : bond.isLink())
+          cut_.addEdge(nodes_[range], MinCut::kSink, bond.weight);
+      });
+    }
+    cut_.solve(MinCut::Tie::NearSink);
+    for (const RangeId range : region_)
+      if (cut_.onSourceSide(nodes_[range]))
+        assign(range, candidate);
+    forgetRegion();
+  }
+
+  // Ranges within a block
+
+  void colourLocal(RangeId id) {
+    const ClassInfo& info = classOf(id);
+    for (; id != RangeId::None; id = ranges_.all[id].next) {
+      Cells blocked = gather(plan_.busy, ranges_.all[id]);
+      if (!anyFree(info, blocked)) {
+        shorten(id);
+        if (ranges_.all[id].isDecided)
+          continue;
+        blocked = gather(plan_.busy, ranges_.all[id]);
+      }
+      clearTallies(info);
+      tally(id, blocked);
+      findBest(info, blocked);
+      assign(id, tightestFit(ranges_.all[id]));
+    }
+  }
+
+  /// Of the best candidates, the one that is taken again soonest: the others stay free for longer ranges.
+  const Candidate& tightestFit(const Range& range) const {
+    Cells options;
+    for (const Candidate* candidate : best_)
+      options |= candidate->cells;
+    const Position end = std::min(problem_.exitOf(range.block), range.last + kFitLookahead);
+    for (Position at = range.last + 1; best_.size() > 1 && at <= end; ++at)
+      if (plan_.busy[at].intersects(options))
+        return **std::ranges::find_if(
+            best_, [&](const Candidate* candidate) { return candidate->cells.intersects(plan_.busy[at]); });
+    return *best_.front();
+  }
+
+  void writePlan() {
+    IdVector<VReg, std::pair<RangeId, RangeId>> reached(problem_.fn.vregs.size(),
+                                                        {RangeId::None, RangeId::None});
+    for (const RefId id : problem_.allRefs()) {
+      const Ref& ref = problem_.refs[id];
+      plan_.refs[id].keep = residency_.keeps[id] != 0;
+      if (ranges_.ofRef[id] == RangeId::None)
+        continue;
+      auto& [whole, part] = reached[ref.value];
+      if (whole != ranges_.ofRef[id])
+        whole = part = ranges_.ofRef[id];
+      while (ranges_.all[part].last < ref.first())
+        part = ranges_.all[part].next;
+      plan_.refs[id].reg = ranges_.all[part].reg;
+    }
+    for (std::size_t at = 0; at < plan_.entries.size(); ++at)
+      if (ranges_.ofLiveIn[at] != RangeId::None)
+        plan_.entries[at] = ranges_.all[ranges_.ofLiveIn[at]].reg;
+    for (const Range& range : ranges_.all)
+      if (range.next != RangeId::None)
+        if (const Range& rest = ranges_.all[range.next]; rest.reg != PhysReg::None)
+          plan_.moves.push_back({stepAt(rest.first), range.value, rest.reg});
+    std::ranges::sort(plan_.moves, {},
+                      [](const PlannedMove& move) { return std::pair(move.before, move.value); });
+  }
+
+  static constexpr MinCut::Node kOutside = 0xffffffff;
+
+  const Problem& problem_;
+  const RegisterFile& registers_;
+  const Residency& residency_;
+  Ranges ranges_;
+  Plan plan_;
+  /// For each position, the physical registers that ranges there are copied to or from.
+  std::vector<Cells> wished_;
+
+  std::vector<Desire> desires_;
+  std::array<float, Cells::kCapacity> penalties_{};
+  std::vector<const Candidate*> best_;
+  std::vector<RangeId> web_, region_;
+  IdVector<RangeId, Cells> blocked_;
+  IdVector<RangeId, MinCut::Node> nodes_;
+  MinCut cut_;
+  std::int64_t budget_ = 0;
+};
+
+} // namespace
+
+Plan colour(const Problem& problem, const Residency& residency, bool fold) {
+  return Colourer(problem, residency, fold).run();
+}
+
+} // namespace mcr::spill

@@ -1,0 +1,398 @@
+// Relieving every point at the least cost is a covering problem, solved greedily: the hottest blocks first,
+// and among them always the bargain that relieves most for its price.
+//
+// A bargain is a connected set of one holder's gaps, cut where it enters a loop that uses the value, so that
+// a value can be given up around one loop and kept in another. Its price is that of the cheapest reloads
+// after its overdrawn gaps, which is a minimum cut, plus an estimate for the stores. A callee-saved register
+// is a holder like any other, so saving it competes with spilling the values that would use it.
+#include "passes/spill/Eviction.h"
+
+#include "analysis/MinCut.h"
+
+#include <queue>
+
+namespace mcr::spill {
+namespace {
+
+enum class BargainId : std::uint32_t { None = 0xffffffff };
+enum class AccountId : std::uint32_t {};
+
+/// Past this excess, gaps go by length alone, which keeps the work on huge live sets linear.
+constexpr int kOverflow = 48;
+/// A bargain is taken if it is nearly as good as the best may still be, which bounds the repricing.
+constexpr float kGoodEnough = 0.9F;
+
+struct Bargain {
+  HolderId holder;
+  AccountId account;
+  /// The most that its stores can run.
+  float storeRuns;
+  float reloadsPaid = 0, reloads = 0, storesNeeded = 0;
+  float relief = 0;
+  std::uint32_t tier = 0, version = 0;
+  std::uint32_t sources = 0; ///< How many gaps had to go when `reloads` was found.
+};
+
+/// Bargains that one store serves.
+struct Account {
+  float paid = 0;
+};
+
+struct Offer {
+  bool operator<(const Offer& other) const {
+    return std::pair(worth, other.bargain) < std::pair(other.worth, bargain);
+  }
+
+  float worth;
+  BargainId bargain;
+  std::uint32_t version;
+};
+
+class Evictor {
+public:
+  Evictor(const Problem& problem, const Costs& costs, const Tactic& tactic, Pressure& pressure, Gaps& gaps)
+      : problem_(problem), flow_(problem.flow), costs_(costs), tactic_(tactic), pressure_(pressure),
+        gaps_(gaps), bargainOf_(gaps.all.size(), BargainId::None), nodeOf_(gaps.all.size()),
+        arrival_(gaps.all.size(), -1), lastTurn_(gaps.holders.size()), usedIn_(flow_.loops().size()),
+        writtenIn_(flow_.loops().size()) {}
+
+  std::vector<HolderId> run() {
+    std::vector<std::pair<BlockId, GapId>> tight;
+    for (const Gap& gap : gaps_.all)
+      if (!gap.points.empty())
+        tight.emplace_back(gap.block, gaps_.idOf(gap));
+    tightGaps_ = {problem_.fn.blocks.size(), tight};
+    formBargains();
+
+    std::vector<BlockId> blocks;
+    for (const BlockId block : flow_.order()) {
+      if (tightGaps_[block].empty())
+        continue;
+      blocks.push_back(block);
+      if (pressure_.worstExcess(pressure_.in(block)) > kOverflow)
+        trimOverflow(block);
+    }
+    std::ranges::sort(blocks, {}, [&](BlockId block) { return std::pair(-flow_.frequency(block), block); });
+    for (auto next = blocks.begin(); next != blocks.end();)
+      next = relieveTier(next, blocks.end());
+
+    std::vector<HolderId> losers;
+    for (const HolderId holder : gaps_.holders.ids())
+      if (lastTurn_[holder] != 0)
+        losers.push_back(holder);
+    std::ranges::sort(losers, std::greater{}, [&](HolderId holder) { return lastTurn_[holder]; });
+    return losers;
+  }
+
+private:
+  // Forming bargains
+
+  void formBargains() {
+    std::vector<std::pair<BargainId, GapId>> members;
+    members.reserve(gaps_.all.size());
+    for (const HolderId id : gaps_.holders.ids()) {
+      const Holder& holder = gaps_.holders[id];
+      const float writes = markLoops(id);
+      joinGaps(id);
+      const AccountId shared = accounts_.add({});
+      AccountId current = shared;
+      for (const Gap& gap : gaps_.of(holder)) {
+        // With several writes, each one that is followed by a gap in its block needs a store of its own.
+        const bool followsWrite = gap.before != RefId::None && problem_.refs[gap.before].writes;
+        if (gap.before == RefId::None)
+          current = shared;
+        else if (followsWrite && writes > flow_.frequency(gap.block))
+          current = accounts_.add({});
+        const GapId root = rootOf(gaps_.idOf(gap));
+        if (bargainOf_[root] == BargainId::None) {
+          const bool isOwn = gap.isInner() && current != shared;
+          bargainOf_[root] = bargains_.add(
+              {id, isOwn ? current : shared,
+               isOwn ? flow_.frequency(gap.block) : std::min(writes, hoistedStoreRuns(id, gap.block))});
+        }
+        bargainOf_[gaps_.idOf(gap)] = bargainOf_[root];
+        members.emplace_back(bargainOf_[root], gaps_.idOf(gap));
+      }
+    }
+    members_ = {bargains_.size(), members};
+
+    std::vector<std::pair<AccountId, BargainId>> served;
+    for (const BargainId id : bargains_.ids())
+      if (std::ranges::any_of(members_[id], [&](GapId gap) { return !gaps_.all[gap].points.empty(); }))
+        served.emplace_back(bargains_[id].account, id);
+    served_ = {accounts_.size(), served};
+  }
+
+  static std::uint32_t stamp(HolderId id) { return index(id) + 1; }
+
+  /// Marks the loops that use or write the holder's value, and returns how often it is written.
+  float markLoops(HolderId id) {
+    const Holder& holder = gaps_.holders[id];
+    const auto mark = [&](IdVector<LoopId, std::uint32_t>& marks, BlockId block) {
+      for (LoopId loop = flow_.loopOf(block); loop != LoopId::None && marks[loop] != stamp(id);
+           loop = flow_.loops()[loop].parent)
+        marks[loop] = stamp(id);
+    };
+    float writes = holder.isCalleeSaved() ? 1 : 0;
+    for (const Gap& gap : gaps_.of(holder)) {
+      if (gap.before != RefId::None || gap.after != RefId::None)
+        mark(usedIn_, gap.block);
+      if (gap.before != RefId::None && problem_.refs[gap.before].writes) {
+        mark(writtenIn_, gap.block);
+        writes += flow_.frequency(gap.block);
+      }
+    }
+    return writes;
+  }
+
+  LoopId innermostUsing(HolderId id, BlockId block) const {
+    LoopId loop = flow_.loopOf(block);
+    while (loop != LoopId::None && usedIn_[loop] != stamp(id))
+      loop = flow_.loops()[loop].parent;
+    return loop;
+  }
+
+  /// How often a store runs that stands before the loops around the block that do not write the value.
+  float hoistedStoreRuns(HolderId id, BlockId block) const {
+    LoopId outermost = LoopId::None;
+    for (LoopId loop = flow_.loopOf(block); loop != LoopId::None && writtenIn_[loop] != stamp(id);
+         loop = flow_.loops()[loop].parent)
+      outermost = loop;
+    return outermost == LoopId::None ? MinCut::kUncuttable : flow_.loops()[outermost].entries;
+  }
+
+  GapId rootOf(GapId gap) {
+    while (nodeOf_[gap] != index(gap))
+      gap = GapId{nodeOf_[gap] = nodeOf_[GapId{nodeOf_[gap]}]};
+    return gap;
+  }
+
+  void joinGaps(HolderId id) {
+    const Holder& holder = gaps_.holders[id];
+    for (const Gap& gap : gaps_.of(holder))
+      nodeOf_[gaps_.idOf(gap)] = holder.isCalleeSaved() ? holder.firstGap : index(gaps_.idOf(gap));
+    if (holder.isCalleeSaved())
+      return;
+    for (const Gap& gap : gaps_.of(holder)) {
+      for (const GapLink& link : gaps_.linksOf(gap)) {
+        const BlockId to = gaps_.all[link.to].block;
+        if (flow_.loopOf(gap.block) != flow_.loopOf(to) &&
+            innermostUsing(id, gap.block) != innermostUsing(id, to))
+          continue;
+        const GapId a = rootOf(gaps_.idOf(gap)), b = rootOf(link.to);
+        nodeOf_[std::max(a, b)] = index(std::min(a, b));
+      }
+    }
+  }
+
+  // Choosing
+
+  /// Sweeps the block, and wherever the excess overflows evicts the gaps that reach furthest.
+  void trimOverflow(BlockId block) {
+    std::vector<GapId> waiting(tightGaps_[block].begin(), tightGaps_[block].end());
+    std::erase_if(waiting, [&](GapId gap) { return gaps_.holders[gaps_.all[gap].holder].isCalleeSaved(); });
+    std::ranges::sort(waiting, std::greater{},
+                      [&](GapId gap) { return std::pair(gaps_.all[gap].points.first, gap); });
+    using Reach = std::pair<std::uint32_t, GapId>;
+    std::vector<std::priority_queue<Reach>> resident(pressure_.pools());
+    std::priority_queue<Reach, std::vector<Reach>, std::greater<>> evicted;
+    std::vector<int> released(pressure_.pools());
+    const auto footprint = [&](GapId gap) { return gaps_.holders[gaps_.all[gap].holder].footprint; };
+    const auto addReleased = [&](GapId gap, int times) {
+      for (std::size_t pool = 0; pool < released.size(); ++pool)
+        released[pool] += times * footprint(gap)[pool];
+    };
+
+    const PointRange points = pressure_.in(block);
+    for (std::uint32_t point = points.first; point < points.end; ++point) {
+      for (; !evicted.empty() && evicted.top().first <= point; evicted.pop())
+        addReleased(evicted.top().second, -1);
+      for (; !waiting.empty() && gaps_.all[waiting.back()].points.first <= point; waiting.pop_back())
+        for (std::size_t pool = 0; pool < resident.size(); ++pool)
+          if (footprint(waiting.back())[pool] != 0)
+            resident[pool].emplace(gaps_.all[waiting.back()].points.end, waiting.back());
+      const std::uint32_t pool = pressure_.poolOf(point);
+      for (auto& heap = resident[pool]; pressure_.excess(point) - released[pool] > kOverflow && !heap.empty();
+           heap.pop()) {
+        Gap& gap = gaps_.all[heap.top().second];
+        if (gap.isEvicted || gap.points.end <= point)
+          continue;
+        // What it would release before this point stays counted, which errs on the safe side.
+        gap.isEvicted = gap.isEvictedForGood = true;
+        lastTurn_[gap.holder] = ++turn_;
+        addReleased(heap.top().second, 1);
+        evicted.push(heap.top());
+      }
+      pressure_.release(point, released[pool]);
+    }
+  }
+
+  using BlockIterator = std::vector<BlockId>::iterator;
+
+  BlockIterator relieveTier(BlockIterator next, BlockIterator end) {
+    ++tier_;
+    floor_ = 0;
+    std::vector<BargainId> candidates;
+    for (; next != end && flow_.frequency(*next) >= floor_; ++next) {
+      if (pressure_.worstExcess(pressure_.in(*next)) <= 0)
+        continue;
+      if (floor_ == 0)
+        floor_ = flow_.frequency(*next) / tactic_.tierWidth;
+      for (const GapId gap : tightGaps_[*next])
+        if (!gaps_.all[gap].isEvicted && std::exchange(bargains_[bargainOf_[gap]].tier, tier_) != tier_)
+          candidates.push_back(bargainOf_[gap]);
+    }
+    for (const BargainId id : candidates) {
+      bargains_[id].relief = -1;
+      if (reprice(id))
+        offer(id);
+    }
+    while (!offers_.empty()) {
+      const Offer best = offers_.top();
+      offers_.pop();
+      if (best.version != bargains_[best.bargain].version || !reprice(best.bargain))
+        continue;
+      if (offers_.empty() || worth(best.bargain) >= kGoodEnough * offers_.top().worth)
+        take(best.bargain);
+      else
+        offer(best.bargain);
+    }
+    return next;
+  }
+
+  void offer(BargainId id) { offers_.push({worth(id), id, ++bargains_[id].version}); }
+
+  float worth(BargainId id) const {
+    const Bargain& bargain = bargains_[id];
+    const Holder& holder = gaps_.holders[bargain.holder];
+    const float share = served_[bargain.account].size() > 1 ? tactic_.sharedStoreShare : 1;
+    const float price = std::max(bargain.reloads - bargain.reloadsPaid, 0.F) +
+                        (share * costs_.store(holder) *
+                         std::max(bargain.storesNeeded - accounts_[bargain.account].paid, 0.F));
+    return bargain.relief /
+           ((price * (holder.isCalleeSaved() ? tactic_.calleeSavedBias : 1)) + (floor_ * 1e-3F));
+  }
+
+  /// Brings the bargain's figures up to date. False if it would relieve nothing in this tier.
+  bool reprice(BargainId id) {
+    Bargain& bargain = bargains_[id];
+    const Holder& holder = gaps_.holders[bargain.holder];
+    float relief = 0, hottest = 0;
+    sources_.clear();
+    for (const GapId member : members_[id]) {
+      const Gap& gap = gaps_.all[member];
+      const float frequency = flow_.frequency(gap.block);
+      const int points =
+          gap.isEvicted || frequency < floor_ ? 0 : pressure_.relief(gap.points, holder.footprint);
+      if (points > 0)
+        hottest = std::max(hottest, frequency);
+      if (points > 0 || gap.isEvicted)
+        sources_.push_back(member);
+      relief += frequency * static_cast<float>(points);
+    }
+    const bool isStale = bargain.relief < 0 || bargain.sources != sources_.size();
+    bargain.relief = relief;
+    if (relief > 0 && isStale) {
+      bargain.sources = sources_.size();
+      bargain.reloads = cutReloads(id);
+      bargain.storesNeeded =
+          std::min(bargain.storeRuns, std::max(hottest, bargain.reloads / costs_.restore(holder)));
+    }
+    return relief > 0;
+  }
+
+  float arrival(GapId id) {
+    if (arrival_[id] < 0)
+      arrival_[id] = costs_.arriveEvicted(gaps_.holders[gaps_.all[id].holder], gaps_.all[id]);
+    return arrival_[id];
+  }
+
+  /// The cheapest reloads if `sources_` are evicted. Appends the gaps that they reach.
+  float cutReloads(BargainId id) {
+    const Holder& holder = gaps_.holders[bargains_[id].holder];
+    const float restore = costs_.restore(holder);
+    solved_ = id;
+    cut_.reset();
+    for (const GapId member : members_[id])
+      nodeOf_[member] = MinCut::kSink;
+    for (const GapId source : sources_)
+      nodeOf_[source] = MinCut::kSource;
+    reached_ = sources_;
+    for (std::size_t next = 0; next < reached_.size(); ++next) {
+      const GapId from = reached_[next];
+      if (const float cost = arrival(from); cost > 0)
+        cut_.addEdge(nodeOf_[from], MinCut::kSink, cost);
+      for (const GapLink& link : gaps_.linksOf(gaps_.all[from])) {
+        const float cost = restore * costs_.onEdge(link.edge);
+        if (bargainOf_[link.to] != id) {
+          if (!gaps_.all[link.to].isEvicted)
+            cut_.addEdge(nodeOf_[from], MinCut::kSink, cost);
+          continue;
+        }
+        if (nodeOf_[link.to] == MinCut::kSink) {
+          nodeOf_[link.to] = cut_.addNode();
+          reached_.push_back(link.to);
+        }
+        cut_.addEdge(nodeOf_[from], nodeOf_[link.to], cost);
+      }
+    }
+    return cut_.solve(MinCut::Tie::NearSink);
+  }
+
+  void take(BargainId id) {
+    Bargain& bargain = bargains_[id];
+    const Holder& holder = gaps_.holders[bargain.holder];
+    if (solved_ != id)
+      cutReloads(id);
+    solved_ = BargainId::None;
+    for (const GapId member : reached_)
+      if (Gap& gap = gaps_.all[member];
+          cut_.onSourceSide(nodeOf_[member]) && !std::exchange(gap.isEvicted, true))
+        pressure_.draw(gap.points, holder.footprint, -1);
+    bargain.reloadsPaid = bargain.reloads;
+    lastTurn_[bargain.holder] = ++turn_;
+
+    float& paid = accounts_[bargain.account].paid;
+    const bool isNews = bargain.storesNeeded > 1.5F * paid;
+    paid = std::max(paid, bargain.storesNeeded);
+    if (isNews)
+      for (const BargainId other : served_[bargain.account])
+        if (other != id && bargains_[other].tier == tier_ && bargains_[other].relief > 0)
+          offer(other);
+  }
+
+  const Problem& problem_;
+  const FlowGraph& flow_;
+  const Costs& costs_;
+  const Tactic& tactic_;
+  Pressure& pressure_;
+  Gaps& gaps_;
+
+  IdVector<BargainId, Bargain> bargains_;
+  IdVector<AccountId, Account> accounts_;
+  IdVector<GapId, BargainId> bargainOf_;
+  /// A gap's parent while bargains are formed, then its node in the latest cut.
+  IdVector<GapId, std::uint32_t> nodeOf_;
+  IdVector<GapId, float> arrival_;
+  IdVector<HolderId, std::uint32_t> lastTurn_;
+  IdVector<LoopId, std::uint32_t> usedIn_, writtenIn_;
+  Buckets<BlockId, GapId> tightGaps_;
+  Buckets<BargainId, GapId> members_;
+  Buckets<AccountId, BargainId> served_;
+
+  std::uint32_t tier_ = 0, turn_ = 0;
+  float floor_ = 0;
+  std::priority_queue<Offer> offers_;
+  MinCut cut_;
+  BargainId solved_ = BargainId::None;
+  std::vector<GapId> sources_, reached_;
+};
+
+} // namespace
+
+std::vector<HolderId> evict(const Problem& problem, const Costs& costs, const Tactic& tactic,
+                            Pressure& pressure, Gaps& gaps) {
+  return Evictor(problem, costs, tactic, pressure, gaps).run();
+}
+
+} // namespace mcr::spill

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "passes/spill/Costs.h"
+
+namespace mcr::spill {
+
+/// The choices in which the global allocator's attempts differ.
+struct Tactic {
+  /// Blocks whose frequencies are within this factor are relieved together.
+  float tierWidth = 4;
+  /// Scales the price of using a callee-saved register.
+  float calleeSavedBias = 1.05F;
+  /// The share of a store that a gap bears while other gaps of its value might come to share it.
+  float sharedStoreShare = 0.6F;
+};
+
+/// Evicts gaps until no pool is overdrawn, or nothing more can go. Returns the holders that lost a gap, those
+/// that were the worst bargains first.
+std::vector<HolderId> evict(const Problem& problem, const Costs& costs, const Tactic& tactic,
+                            Pressure& pressure, Gaps& gaps);
+
+} // namespace mcr::spill

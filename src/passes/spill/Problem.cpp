@@ -1,0 +1,216 @@
+#include "passes/spill/Problem.h"
+
+#include "analysis/EdgeCode.h"
+#include "analysis/UnitLiveness.h"
+#include "passes/spill/Ties.h"
+
+#include <algorithm>
+
+namespace mcr::spill {
+namespace {
+
+constexpr std::size_t kFoldableOperands = 28;
+
+ValueLiveness laneExactLiveness(Function& fn, const Description& description, const FlowGraph& flow) {
+  refineUndefFlags(fn, description, flow);
+  return {fn, flow};
+}
+
+} // namespace
+
+Problem::Problem(Function& fn, const Target& target, bool rematerialize)
+    : fn(fn), target(target), description(target.description), flow(fn),
+      registers(fn, target, satisfyTies(fn, description)), liveness(laneExactLiveness(fn, description, flow)),
+      stepsOf(fn.blocks.size()), recipeIndex_(fn.vregs.size(), kNoRecipe) {
+  cutIntoSteps();
+  linkReads();
+  if (rematerialize)
+    findRecipes();
+  if (!fn.tracksRegLiveness || !findFixedCells()) {
+    fn.tracksRegLiveness = false;
+    deriveLiveness(fn, target);
+    findFixedCells();
+  }
+}
+
+void Problem::cutIntoSteps() {
+  std::size_t total = 1;
+  for (const Block& block : fn.blocks)
+    total += block.instrs.size() + 1;
+  steps.reserve(total);
+  refs.reserve(total + (total / 2));
+  const auto startStep = [&](std::size_t first, std::size_t end) {
+    steps.push_back({static_cast<std::uint32_t>(refs.size()), static_cast<std::uint32_t>(first),
+                     static_cast<std::uint32_t>(end)});
+  };
+  for (const BlockId block : flow.order()) {
+    const std::span<const Instr> instrs = fn.blocks[block].instrs;
+    const std::size_t terminators = firstTerminator(fn.blocks[block], description);
+    std::size_t lastReal = instrs.size();
+    while (lastReal > 0 && instrs[lastReal - 1].isDebug())
+      --lastReal;
+    stepsOf[block].first = steps.size();
+    for (std::size_t first = 0, end = 0; first < instrs.size(); first = end) {
+      end = first == terminators ? lastReal : endOfBundle(instrs, first);
+      if (end == first + 1 && instrs[first].isDebug())
+        continue;
+      startStep(first, end);
+      addRefs(instrs.subspan(first, end - first));
+    }
+    stepsOf[block].exit = steps.size();
+    startStep(instrs.size(), instrs.size());
+  }
+  startStep(0, 0);
+}
+
+void Problem::addRefs(std::span<const Instr> instrs) {
+  const auto step = static_cast<Step>(steps.size() - 1);
+  const std::size_t firstRef = refs.size();
+  const bool isPlain = instrs.size() == 1 && instrs[0].numOperands <= kFoldableOperands;
+  const auto find = [&](VReg value, bool written) -> Ref* {
+    for (Ref& ref : std::span(refs).subspan(firstRef))
+      if (ref.value == value && (written ? ref.writes : ref.reads))
+        return &ref;
+    return nullptr;
+  };
+  for (std::size_t first = 0, end = 0; first < instrs.size(); first = end) {
+    end = endOfBundle(instrs, first);
+    const std::size_t firstOfBundle = refs.size();
+    for (const Instr& instr : instrs.subspan(first, end - first)) {
+      for (std::size_t at = 0; at < instr.numOperands; ++at) {
+        const Operand& operand = instr[at];
+        if (!operand.isVirtual() || (!operand.isDef() && !operand.readsReg()))
+          continue;
+        const VReg value = operand.virt();
+        // Among several instructions a write may come before a read, so all writes count as early.
+        const bool isEarly = operand.isDef() && (instrs.size() > 1 || operand.has(RegFlag::EarlyClobber));
+        Ref* ref = find(value, operand.isDef());
+        if (Ref* other = find(value, !operand.isDef());
+            other != nullptr && ref != other &&
+            (isEarly || other->isEarly || operand.isTied() || (operand.isDef() && operand.readsReg()) ||
+             (other->reads && other->writes))) {
+          if (ref != nullptr) { // An earlier operand made a reference of its own, which turns out to be tied.
+            other->operands |= ref->operands;
+            other->reads |= ref->reads;
+            other->writes |= ref->writes;
+            other -= other > ref ? 1 : 0;
+            refs.erase(refs.begin() + (ref - refs.data()));
+          }
+          ref = other;
+        }
+        if (ref == nullptr)
+          ref = &refs.emplace_back(Ref{.value = value, .step = step});
+        const bool writtenByEarlierTerminator = ref->writes && index(idOf(*ref)) < firstOfBundle;
+        ref->reads |= operand.readsReg() && !writtenByEarlierTerminator;
+        ref->writes |= operand.isDef();
+        ref->isEarly |= isEarly;
+        ref->operands |= isPlain ? 1U << at : 0;
+      }
+    }
+  }
+}
+
+void Problem::linkReads() {
+  IdVector<VReg, Step> nextRead(fn.vregs.size(), Ref::kNever);
+  for (const BlockId block : flow.order()) {
+    for (const VReg value : liveness.liveOut(block))
+      nextRead[value] = Ref::kInLaterBlock;
+    for (Step step = stepsOf[block].exit; step-- > stepsOf[block].first;) {
+      const std::span<Ref> here(refs.data() + steps[step].firstRef, refs.data() + steps[step + 1].firstRef);
+      for (Ref& ref : here)
+        if (ref.writes)
+          ref.nextRead = std::exchange(nextRead[ref.value], ref.reads ? step : Ref::kNever);
+      for (Ref& ref : here)
+        if (!ref.writes)
+          ref.nextRead = std::exchange(nextRead[ref.value], step);
+    }
+    for (const VReg value : liveness.liveIn(block))
+      nextRead[value] = Ref::kNever;
+  }
+}
+
+void Problem::findRecipes() {
+  IdVector<VReg, std::uint8_t> writes(fn.vregs.size());
+  for (const Ref& ref : refs)
+    if (ref.writes)
+      writes[ref.value] = std::min(writes[ref.value] + (ref.reads ? 2 : 1), 2);
+
+  for (const BlockId block : flow.order()) {
+    for (const Ref& ref : refsOf(block)) {
+      if (!ref.writes || writes[ref.value] != 1 || ref.operands != 1 || refsOf(ref.step).size() != 1)
+        continue;
+      const Instr& instr = instrAt(block, ref.step);
+      if (!target.isRematerializable(fn, instr))
+        continue;
+      Recipe recipe{.instr = fn.clone(instr), .loads = description.is(instr, OpcodeFlag::MayLoad)};
+      bool isQuiet = true;
+      for (const Operand& operand : instr.operands().subspan(1)) {
+        if (operand.isDef() && operand.isPhysical()) {
+          isQuiet = false;
+          recipe.clobbersCells |= !registers.cells(operand.phys()).empty();
+          clobberedByRecipes_.insertAll(description.units(operand.phys()));
+        }
+      }
+      recipe.quiet = isQuiet ? recipe.instr : target.withoutClobbers(fn, recipe.instr);
+      if (!recipe.quiet && recipe.clobbersCells)
+        continue;
+      recipeIndex_[ref.value] = recipes_.size();
+      recipes_.push_back(recipe);
+    }
+  }
+}
+
+/// False if some block reads a register that its live-ins lack.
+bool Problem::findFixedCells() {
+  fixed.resize(2 * steps.size());
+  bool liveInsAreComplete = true;
+  for (const BlockId id : flow.order()) {
+    const Block& block = fn.blocks[id];
+    LiveUnits live(fn, description, registers.reserved);
+    live.addLiveOuts(block);
+    Cells liveCells = registers.cells(live.units);
+    bool needsQuietCode = live.units.intersects(clobberedByRecipes_);
+    for (Step step = stepsOf[id].exit + 1; step-- > stepsOf[id].first;) {
+      const auto instrs = std::span(block.instrs)
+                              .subspan(steps[step].firstInstr, steps[step].endInstr - steps[step].firstInstr);
+      Cells written, early;
+      bool namesPhysical = false;
+      for (const Instr& instr : instrs) {
+        for (const Operand& operand : instr.operands()) {
+          if (operand.isMask()) {
+            written |= registers.clobberedBy(operand.mask());
+            namesPhysical = true;
+          } else if (operand.isPhysical() && !registers.reserved.contains(operand.phys())) {
+            namesPhysical = true;
+            if (operand.isDef())
+              (instrs.size() > 1 || operand.has(RegFlag::EarlyClobber) ? early : written) |=
+                  registers.cells(operand.phys());
+          }
+        }
+      }
+      fixed[writesAt(step)] = liveCells | written | early;
+      if (namesPhysical) {
+        for (auto at = instrs.rbegin(); at != instrs.rend(); ++at)
+          live.stepBackward(*at);
+        // A bundle's later members may read what its earlier ones overwrite.
+        if (instrs.size() > 1)
+          for (const Instr& instr : instrs)
+            for (const Operand& operand : instr.operands())
+              if (operand.isPhysical() && operand.readsReg() && !registers.reserved.contains(operand.phys()))
+                live.units.insertAll(description.units(operand.phys()));
+        liveCells = registers.cells(live.units);
+        needsQuietCode = live.units.intersects(clobberedByRecipes_);
+      }
+      fixed[readsAt(step)] = liveCells | early;
+      steps[step].needsQuietCode = needsQuietCode;
+    }
+    if (!live.units.empty()) {
+      LiveUnits declared(fn, description, registers.reserved);
+      declared.addLiveIns(block);
+      liveInsAreComplete &= (live.units - declared.units).empty();
+    }
+  }
+  return liveInsAreComplete;
+}
+
+} // namespace mcr::spill

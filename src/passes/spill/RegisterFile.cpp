@@ -1,0 +1,106 @@
+#include "passes/spill/RegisterFile.h"
+
+#include <algorithm>
+
+namespace mcr::spill {
+
+RegisterFile::RegisterFile(const Function& fn, const Target& target, std::span<const RegClassId> classes)
+    : reserved(target.reservedRegisters(fn)), description_(target.description),
+      slots_(description_.classes.size()) {
+  UnitSet savedUnits;
+  for (const PhysReg reg : target.calleeSaved(fn))
+    savedUnits.insertAll(description_.units(reg));
+  classes_.reserve(classes.size());
+  for (const RegClassId regClass : classes) {
+    slots_[regClass] = classes_.size();
+    ClassInfo& info = classes_.emplace_back();
+    info.id = regClass;
+    const std::span<const PhysReg> order = target.allocationOrder(regClass);
+    info.order.reserve(order.size());
+    for (const bool saved : {false, true})
+      for (const PhysReg reg : order)
+        if (!reserved.contains(reg) && savedUnits.containsAny(description_.units(reg)) == saved)
+          info.order.push_back({{}, reg});
+  }
+  assignCells(target);
+
+  for (ClassInfo& info : classes_) {
+    std::erase_if(info.order, [&](const Candidate& candidate) {
+      return !unitsWithCells_.containsAll(description_.units(candidate.reg));
+    });
+    for (Candidate& candidate : info.order) {
+      candidate.cells = cells(candidate.reg);
+      info.cells |= candidate.cells;
+      info.usable.insert(candidate.reg);
+    }
+    if (!info.order.empty())
+      info.width = count(info.order.front().cells);
+  }
+
+  clobbered_.reserve(fn.masks.size());
+  for (const CallMask& mask : fn.masks)
+    clobbered_.add(findClobbered(mask));
+
+  Cells listed;
+  for (const ClassInfo& info : classes_) {
+    for (const Candidate& candidate : info.order) {
+      if (candidate.cells.intersects(listed) || !savedUnits.containsAny(description_.units(candidate.reg)))
+        continue;
+      listed |= candidate.cells;
+      calleeSaved_.push_back(candidate);
+    }
+  }
+}
+
+// Narrow registers come first, so that wide ones are made of their cells. Among equals the classes take
+// turns: if the cells run out, each class loses the end of its order.
+void RegisterFile::assignCells(const Target& target) {
+  struct Claim {
+    std::uint16_t units, rank;
+    PhysReg footprint;
+    auto operator<=>(const Claim&) const = default;
+  };
+  std::vector<Claim> claims;
+  RegSet claimed;
+  for (const ClassInfo& info : classes_) {
+    for (std::size_t rank = 0; rank < info.order.size(); ++rank) {
+      const PhysReg footprint = target.footprint(info.order[rank].reg);
+      if (!claimed.contains(footprint))
+        claims.push_back({static_cast<std::uint16_t>(description_.units(footprint).size()),
+                          static_cast<std::uint16_t>(rank), footprint});
+      claimed.insert(footprint);
+    }
+  }
+  std::ranges::sort(claims);
+
+  cellOf_.fill(Cell::None);
+  std::size_t used = 0;
+  for (const Claim& claim : claims) {
+    const std::span<const RegUnit> units = description_.units(claim.footprint);
+    if (used == Cells::kCapacity || unitsWithCells_.containsAll(units))
+      continue;
+    for (const RegUnit unit : units)
+      if (!unitsWithCells_.contains(unit))
+        cellOf_[index(unit)] = static_cast<Cell>(used);
+    unitsWithCells_.insertAll(units);
+    ++used;
+  }
+}
+
+Cells RegisterFile::cells(const UnitSet& units) const {
+  Cells result;
+  (units & unitsWithCells_).forEach([&](RegUnit unit) { result.insert(cellOf_[index(unit)]); });
+  return result;
+}
+
+Cells RegisterFile::findClobbered(const CallMask& mask) const {
+  Cells clobbered = cells(mask.clobberedUnits);
+  // A call may preserve only the low part of a register whose high part has no unit of its own.
+  for (const ClassInfo& info : classes_)
+    for (const Candidate& candidate : info.order)
+      if (!mask.preserved.contains(candidate.reg) && !candidate.cells.intersects(clobbered))
+        clobbered |= candidate.cells;
+  return clobbered;
+}
+
+} // namespace mcr::spill

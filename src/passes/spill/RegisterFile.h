@@ -1,0 +1,67 @@
+// The registers that one function's values can take, in a form that makes conflicts a matter of bit masks.
+#pragma once
+
+#include "target/Target.h"
+
+#include <array>
+
+namespace mcr::spill {
+
+/// A group of register units that the function's classes never tell apart. Two registers conflict just if
+/// they share a cell.
+enum class Cell : std::uint8_t { None = 0xff };
+using Cells = IdSet<Cell, 128>;
+
+inline int count(const Cells& cells) { return std::popcount(cells.words[0]) + std::popcount(cells.words[1]); }
+
+struct Candidate {
+  Cells cells;
+  PhysReg reg;
+};
+
+struct ClassInfo {
+  RegClassId id;
+  /// Free to use first, callee-saved last.
+  std::vector<Candidate> order;
+  RegSet usable;
+  Cells cells;
+  int width = 1; ///< Cells per register.
+};
+
+class RegisterFile {
+public:
+  /// Covers the given classes only.
+  RegisterFile(const Function& fn, const Target& target, std::span<const RegClassId> classes);
+
+  const ClassInfo& operator[](RegClassId regClass) const { return classes_[slots_[regClass]]; }
+  std::span<const ClassInfo> classes() const { return classes_; }
+  std::uint32_t slotOf(RegClassId regClass) const { return slots_[regClass]; }
+
+  Cells cells(PhysReg reg) const {
+    Cells result;
+    for (const RegUnit unit : description_.units(reg))
+      if (cellOf_[index(unit)] != Cell::None)
+        result.insert(cellOf_[index(unit)]);
+    return result;
+  }
+  Cells cells(const UnitSet& units) const;
+  const Cells& clobberedBy(MaskId mask) const { return clobbered_[mask]; }
+  /// The callee-saved registers that values can take, in the order of allocation.
+  std::span<const Candidate> calleeSaved() const { return calleeSaved_; }
+
+  const RegSet reserved;
+
+private:
+  void assignCells(const Target& target);
+  Cells findClobbered(const CallMask& mask) const;
+
+  const Description& description_;
+  std::vector<ClassInfo> classes_;
+  IdVector<RegClassId, std::uint16_t> slots_;
+  std::array<Cell, UnitSet::kCapacity> cellOf_;
+  UnitSet unitsWithCells_;
+  IdVector<MaskId, Cells> clobbered_;
+  std::vector<Candidate> calleeSaved_;
+};
+
+} // namespace mcr::spill

@@ -1,0 +1,175 @@
+// Eviction frees more than it must, and prices stores roughly. So each holder that lost something then takes,
+// from the room that is left, exactly what suits it best.
+//
+// For a value this is one minimum cut over two layers. In one, the source's side is where the value has no
+// register, and leaving it is a reload. In the other it is where the slot is up to date, and entering it is a
+// store. Uncuttable edges say that a value without a register must be in its slot.
+#include "passes/spill/Residency.h"
+
+#include "analysis/MinCut.h"
+
+namespace mcr::spill {
+namespace {
+
+/// Makes a value give up a register from which it gains nothing.
+constexpr float kRent = 1e-3F;
+/// Values that cross the border of a callee-saved register's region there tend to need a copy.
+constexpr float kInnerBorderFactor = 1.1F;
+
+class Settler {
+public:
+  Settler(const Problem& problem, const Costs& costs, Pressure& pressure, Gaps& gaps)
+      : problem_(problem), flow_(problem.flow), costs_(costs), pressure_(pressure), gaps_(gaps),
+        nodes_(gaps.all.size()) {}
+
+  float settle(const Holder& holder) {
+    cut_.reset();
+    for (Gap& gap : gaps_.of(holder)) {
+      const bool fits =
+          !gap.isEvicted || (!gap.isEvictedForGood && pressure_.hasRoom(gap.points, holder.footprint));
+      nodes_[gaps_.idOf(gap)].evicted = !fits           ? MinCut::kSource
+                                        : gap.isInner() ? MinCut::kSink
+                                                        : cut_.addNode();
+    }
+    if (holder.isCalleeSaved()) {
+      addSaves(holder);
+    } else {
+      addReloads(holder);
+      addStores(holder);
+    }
+    const float cost = cut_.solve(MinCut::Tie::NearSink);
+    for (Gap& gap : gaps_.of(holder)) {
+      const bool isEvicted = cut_.onSourceSide(nodes_[gaps_.idOf(gap)].evicted);
+      if (std::exchange(gap.isEvicted, isEvicted) != isEvicted)
+        pressure_.draw(gap.points, holder.footprint, isEvicted ? -1 : 1);
+    }
+    return cost;
+  }
+
+private:
+  struct Nodes {
+    MinCut::Node evicted, stored;
+  };
+
+  const Nodes& nodesOf(const Gap& gap) const { return nodes_[gaps_.idOf(gap)]; }
+
+  void addSaves(const Holder& holder) {
+    for (const Gap& gap : gaps_.of(holder)) {
+      const MinCut::Node node = nodesOf(gap).evicted;
+      const float atBounds =
+          costs_.arriveEvicted(holder, gap) + (gap.block == problem_.fn.entry() ? Costs::kStore : 0);
+      if (atBounds > 0)
+        cut_.addEdge(node, MinCut::kSink, atBounds);
+      for (const GapLink& link : gaps_.linksOf(gap)) {
+        const float cost = problem_.savesPerPath
+                               ? Costs::kStore * kInnerBorderFactor * costs_.onEdge(link.edge)
+                               : MinCut::kUncuttable;
+        cut_.addEdge(node, nodes_[link.to].evicted, cost, cost);
+      }
+    }
+  }
+
+  void addReloads(const Holder& holder) {
+    const float restore = costs_.restore(holder);
+    for (const Gap& gap : gaps_.of(holder)) {
+      const MinCut::Node node = nodesOf(gap).evicted;
+      if (node == MinCut::kSink)
+        continue;
+      if (gap.after != RefId::None)
+        cut_.addEdge(node, MinCut::kSink, costs_.arriveEvicted(holder, gap));
+      else
+        cut_.addEdge(MinCut::kSource, node, kRent * flow_.frequency(gap.block));
+      for (const GapLink& link : gaps_.linksOf(gap))
+        cut_.addEdge(node, nodes_[link.to].evicted, restore * costs_.onEdge(link.edge));
+    }
+  }
+
+  void addStores(const Holder& holder) {
+    const float store = costs_.store(holder);
+    const std::span<const Gap> gaps = gaps_.of(holder);
+    if (store == 0)
+      return addRecipe(gaps);
+    MinCut::Node stored = MinCut::kSink;
+    for (const Gap& gap : gaps) {
+      // The slot stays as it is from the start of a block, or from a write, until the next write.
+      if (gap.before == RefId::None || problem_.refs[gap.before].writes) {
+        stored = cut_.addNode();
+        if (gap.before != RefId::None)
+          cut_.addEdge(stored, MinCut::kSink, store * flow_.frequency(gap.block));
+      }
+      nodes_[gaps_.idOf(gap)].stored = stored;
+      if (nodesOf(gap).evicted != MinCut::kSink)
+        cut_.addEdge(nodesOf(gap).evicted, stored, MinCut::kUncuttable);
+    }
+    for (const Gap& gap : gaps) {
+      for (const GapLink& link : gaps_.linksOf(gap))
+        cut_.addEdge(nodes_[link.to].stored, nodesOf(gap).stored, store * costs_.onEdge(link.edge));
+    }
+  }
+
+  /// A value that can be recomputed is not computed at all where it is not kept.
+  void addRecipe(std::span<const Gap> gaps) {
+    for (const Gap& gap : gaps)
+      if (gap.before != RefId::None && problem_.refs[gap.before].writes)
+        cut_.addEdge(MinCut::kSource, nodesOf(gap).evicted,
+                     costs_.restore(gaps_.holders[gap.holder]) * flow_.frequency(gap.block));
+  }
+
+  const Problem& problem_;
+  const FlowGraph& flow_;
+  const Costs& costs_;
+  Pressure& pressure_;
+  Gaps& gaps_;
+  IdVector<GapId, Nodes> nodes_;
+  MinCut cut_;
+};
+
+/// The callee-saved registers that need no saving unless a value takes them.
+std::vector<Candidate> untouchedCalleeSaved(const Problem& problem) {
+  Cells touched;
+  for (const Cells& cells : problem.fixed)
+    touched |= cells;
+  std::vector<Candidate> untouched;
+  for (const Candidate& candidate : problem.registers.calleeSaved())
+    if (!candidate.cells.intersects(touched))
+      untouched.push_back(candidate);
+  return untouched;
+}
+
+} // namespace
+
+Residency decideResidency(const Problem& problem, const Tactic& tactic, bool fold) {
+  const std::vector<Candidate> closed = untouchedCalleeSaved(problem);
+  Cells closedCells;
+  for (const Candidate& candidate : closed)
+    closedCells |= candidate.cells;
+  Residency residency;
+  residency.keeps.assign(problem.refs.size(), 1);
+  residency.enters.assign(problem.liveness.liveInCount(), 1);
+  residency.closed.assign(problem.fn.blocks.size(), closedCells);
+
+  Pressure pressure(problem, closed);
+  if (pressure.empty())
+    return residency;
+  const Costs costs(problem, fold);
+  Gaps gaps(problem, pressure, closed, fold);
+  Settler settler(problem, costs, pressure, gaps);
+  for (const HolderId id : evict(problem, costs, tactic, pressure, gaps)) {
+    const Holder& holder = gaps.holders[id];
+    residency.cost += settler.settle(holder);
+    for (const Gap& gap : gaps.of(holder)) {
+      if (!gap.isEvicted)
+        continue;
+      if (holder.isCalleeSaved())
+        residency.closed[gap.block] -= holder.cells;
+      else if (gap.before != RefId::None)
+        residency.keeps[gap.before] = 0;
+      else
+        residency.enters[gap.liveIn] = 0;
+    }
+  }
+  residency.countsAsFolded = std::move(gaps.countsAsFolded);
+  return residency;
+}
+
+} // namespace mcr::spill

@@ -1,0 +1,60 @@
+#include "passes/spill/Spill.h"
+
+#include "analysis/UnitLiveness.h"
+#include "passes/spill/Colouring.h"
+#include "passes/spill/LinearScan.h"
+#include "passes/spill/Rewriter.h"
+
+namespace mcr {
+namespace {
+
+using spill::Plan;
+using spill::Policy;
+using spill::Problem;
+
+Plan planGlobal(const Problem& problem, const SpillOptions& options) {
+  return spill::colour(problem, spill::decideResidency(problem, {}, options.fold), options.fold);
+}
+
+/// Every block starts with all values in memory, and the rewriter picks the registers.
+Plan planPerBlock(const Problem& problem, const SpillOptions& options) {
+  Plan plan(problem);
+  plan.policy = {.folding = Policy::Folding::Never, .reusesRegisters = false, .relocates = false};
+  if (options.allocator == Allocator::Simple)
+    return plan;
+  for (spill::RefPlan& ref : plan.refs)
+    ref.keep = true;
+  plan.policy.victim = options.allocator == Allocator::Local ? Policy::Victim::LeastRecentlyUsed
+                                                             : Policy::Victim::FarthestRead;
+  plan.policy.folding = options.fold ? Policy::Folding::WhenFull : Policy::Folding::Never;
+  plan.policy.stores = Policy::Stores::OnEviction;
+  return plan;
+}
+
+Plan makePlan(const Problem& problem, const SpillOptions& options) {
+  if (options.allocator == Allocator::Global)
+    return planGlobal(problem, options);
+  if (options.allocator != Allocator::LinearScan)
+    return planPerBlock(problem, options);
+  Plan plan = spill::planLinearScan(problem, options.fold);
+  plan.policy.folding = options.fold ? Policy::Folding::Always : Policy::Folding::Never;
+  plan.policy.reusesRegisters = options.spiller == Spiller::Local;
+  return plan;
+}
+
+} // namespace
+
+void allocateRegisters(Function& fn, const Target& target, const SpillOptions& options) {
+  if (!fn.layout.empty()) {
+    const Problem problem(
+        fn, target, options.allocator == Allocator::Global || options.allocator == Allocator::LinearScan);
+    spill::rewrite(problem, makePlan(problem, options));
+  }
+  deriveLiveness(fn, target);
+  fn.vregs.clear();
+  for (FunctionLiveIn& liveIn : fn.liveIns)
+    liveIn.virt = VReg::None;
+  fn.isSsa = false;
+}
+
+} // namespace mcr

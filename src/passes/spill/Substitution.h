@@ -1,0 +1,15 @@
+// Puts the chosen registers into instructions.
+#pragma once
+
+#include "passes/spill/StepChoice.h"
+
+namespace mcr::spill {
+
+/// Gives each virtual operand of a step's instruction its physical register.
+void substitute(Instr& instr, const Problem& problem, const StepChoice& chosen);
+
+/// For a copy of a register to itself: false if it can simply go, true if it has become a `KILL` that still
+/// says something about liveness. Any other instruction is needed as it is.
+bool isNeeded(Instr& instr, const Target& target);
+
+} // namespace mcr::spill
