@@ -49,4 +49,9 @@ Instr Target::foldLoad(Function&, const Instr& instr, OperandMask, FoldForm, con
   bug(instr.where(), "the target offers to fold a load but cannot build the result");
 }
 
+std::optional<Unfolded> Target::unfoldTo(Function& fn, const Instr& instr, Reg standIn, Opcode form) const {
+  const std::optional<Unfolded> unfolded = unfold(fn, instr, standIn);
+  return unfolded && unfolded->operation.opcode == form ? unfolded : std::nullopt;
+}
+
 } // namespace mcr

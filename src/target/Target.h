@@ -186,6 +186,9 @@ public:
     return std::nullopt;
   }
 
+  /// Like `unfold`, where several register forms share a memory form and the caller knows which it was.
+  virtual std::optional<Unfolded> unfoldTo(Function& fn, const Instr& instr, Reg standIn, Opcode form) const;
+
   // Control flow
 
   virtual void emitJump(Emitter& emit, BlockId to) const = 0;

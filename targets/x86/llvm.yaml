@@ -4,3 +4,4 @@ modes:
   - {name: x32, triple: x86_64-linux-gnux32, cpu: x86-64}
 architectures: [{name: x86_64, cpu: generic}, {name: i386, cpu: generic}]
 rare-opcode-prefix: V
+x86-folds: true

@@ -30,9 +30,9 @@ std::string opcodeConstants(const Model& model, bool rare) {
 }
 
 std::string header(const Model& model, const std::string& body) {
-  return std::string(kBanner) +
-         "#pragma once\n#include \"target/Description.h\"\nnamespace mcr::" + model.name + " {\n" + body +
-         "}\n" + std::string(kTrailer);
+  const std::string folds = model.folds.empty() ? "" : "#include \"target/FoldRule.h\"\n";
+  return std::string(kBanner) + "#pragma once\n#include \"target/Description.h\"\n" + folds +
+         "namespace mcr::" + model.name + " {\n" + body + "}\n" + std::string(kTrailer);
 }
 
 } // namespace
@@ -43,6 +43,8 @@ std::string writeConstants(const Model& model) {
   for (const ModeModel& mode : model.modes)
     body += "extern const Description " + mode.name + ";\n";
   body += "}\nnamespace op {\nusing namespace mcr::op;\n}\n";
+  if (!model.folds.empty())
+    body += "extern const FoldTable foldTable;\n";
   body += opcodeConstants(model, false);
   body += constants("reg", "PhysReg", model.registers, 1, all);
   body += constants("rc", "RegClassId", model.classes, 0, all);

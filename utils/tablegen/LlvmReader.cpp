@@ -1,6 +1,7 @@
 #include "LlvmReader.h"
 
 #include "Probe.h"
+#include "X86Folds.h"
 
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/YAMLTraits.h>
@@ -22,6 +23,7 @@ struct Recipe {
   std::vector<ArchitectureRecipe> architectures;
   std::vector<std::string> subArchitectures; ///< Suffixes that each architecture may have.
   std::string rareOpcodePrefix;
+  bool probesFolds = false;
 };
 
 } // namespace
@@ -55,6 +57,7 @@ struct llvm::yaml::MappingTraits<mcr::tablegen::Recipe> {
     io.mapRequired("architectures", recipe.architectures);
     io.mapOptional("sub-architectures", recipe.subArchitectures);
     io.mapOptional("rare-opcode-prefix", recipe.rareOpcodePrefix);
+    io.mapOptional("x86-folds", recipe.probesFolds);
   }
 };
 
@@ -277,6 +280,11 @@ ModeModel readMode(const Probe& probe, const std::string& name) {
                                 RegClassId::None);
         mode.modeClasses[info.RegClass] = static_cast<RegClassId>(probe.instrs().getOpRegClassID(info));
       }
+  mode.classesWithoutPart.resize(registers.getNumSubRegIndices());
+  for (unsigned idx = 1; idx < registers.getNumSubRegIndices(); ++idx)
+    for (const llvm::TargetRegisterClass* regClass : registers.regclasses())
+      if (registers.getSubClassWithSubReg(regClass, idx) != regClass)
+        mode.classesWithoutPart[idx].insert(static_cast<RegClassId>(regClass->getID()));
   return mode;
 }
 
@@ -295,8 +303,14 @@ void readFeatures(const llvm::MCSubtargetInfo& subtarget, Model& model) {
     model.features.resize(std::max<std::size_t>(model.features.size(), feature.Value + 1));
     model.features[feature.Value] = {feature.Key, toFeatures(feature.Implies.getAsBitset())};
   }
-  for (const llvm::SubtargetSubTypeKV& cpu : subtarget.getAllProcessorDescriptions())
+  // Not a feature to LLVM, but it tells a back end that llc may rename registers after allocation.
+  const auto schedulesLate = static_cast<Feature>(model.features.size());
+  model.features.push_back({"post-ra-scheduler"});
+  for (const llvm::SubtargetSubTypeKV& cpu : subtarget.getAllProcessorDescriptions()) {
     model.cpus.push_back({cpu.Key, toFeatures(cpu.Implies.getAsBitset())});
+    if (cpu.SchedModel->PostRAScheduler)
+      model.cpus.back().implied.insert(schedulesLate);
+  }
 }
 
 void readTriples(const Recipe& recipe, Model& model) {
@@ -338,6 +352,8 @@ llvm::Expected<Model> readFromLlvm(llvm::MemoryBufferRef recipeText) {
       readOpcodes(probe, model);
       readRegisters(probe.registers(), model);
       readFeatures(probe.subtarget(), model);
+      if (recipe.probesFolds)
+        model.folds = probeX86Folds(probe);
     }
     readSaveOrders(probe, model);
     model.modes.push_back(readMode(probe, mode.name));

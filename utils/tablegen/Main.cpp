@@ -42,6 +42,4 @@ int main(int argc, char** argv) {
   check(update(folder + "/Tables.h", writeConstants(model)));
   check(update(folder + "/RareOpcodes.h", writeRareOpcodes(model)));
   check(update(folder + "/Tables.cpp", writeTables(model)));
-  for (const ExtraFile& file : model.extraFiles)
-    check(update(folder + "/" + file.name, file.text));
 }

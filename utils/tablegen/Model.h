@@ -3,6 +3,7 @@
 #pragma once
 
 #include "target/Description.h"
+#include "target/FoldRule.h"
 
 #include <string>
 #include <vector>
@@ -65,11 +66,8 @@ struct ModeModel {
   std::vector<Spill> spills;     ///< By class.
   std::vector<Bits> subRegBits;  ///< By sub-register index.
   std::vector<RegClassId> modeClasses;
-};
-
-/// A file that a reader adds to the generated ones.
-struct ExtraFile {
-  std::string name, text;
+  /// By index, classes that lack the part in this mode although their registers have it.
+  std::vector<ClassSet> classesWithoutPart;
 };
 
 struct Model {
@@ -86,7 +84,7 @@ struct Model {
   /// The constants of opcodes that start with this get a header of their own, as most files need none of
   /// them.
   std::string rareOpcodePrefix;
-  std::vector<ExtraFile> extraFiles;
+  std::vector<FoldRule> folds; ///< In the order of `FoldTable::byResult`.
 };
 
 } // namespace mcr::tablegen

@@ -26,8 +26,7 @@ Probe::Probe(const std::string& triple, const std::string& cpu, const std::strin
   llvm::Function* function =
       llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(context_), false),
                              llvm::Function::ExternalLinkage, "probe", module_);
-  // LLVM offers some folds only where size counts. Whether they pay is for the back end to say.
-  function->addFnAttr(llvm::Attribute::OptimizeForSize);
+
   moduleInfo_ = std::make_unique<llvm::MachineModuleInfo>(machine_.get());
   function_ = &moduleInfo_->getOrCreateMachineFunction(*function);
   function_->push_back(function_->CreateMachineBasicBlock());

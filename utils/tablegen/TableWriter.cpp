@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <numeric>
 
 namespace mcr::tablegen {
 namespace {
@@ -20,6 +21,7 @@ template <std::integral Integer>
 std::string spell(Integer value) {
   return std::to_string(value) + (sizeof(Integer) == 8 && value != 0 ? "U" : "");
 }
+std::string spell(Opcode id) { return "Opcode{" + spell(index(id)) + "}"; }
 std::string spell(PhysReg id) { return "R{" + spell(index(id)) + "}"; }
 std::string spell(RegUnit id) { return "U{" + spell(index(id)) + "}"; }
 std::string spell(RegClassId id) { return "C{" + spell(index(id)) + "}"; }
@@ -42,6 +44,9 @@ std::string spell(const SubRegister& sub) { return row(sub.idx, sub.reg); }
 std::string spell(const WholeClasses& wholes) { return row(wholes.classes, wholes.idx); }
 std::string spell(const TripleInfo& triple) {
   return row(triple.arch, triple.subArch, triple.withoutCpu, triple.withAnyCpu);
+}
+std::string spell(const FoldRule& rule) {
+  return row(rule.from, rule.to, rule.operands, rule.bytes, rule.alignment, rule.flags);
 }
 std::string spell(const OperandInfo& info) {
   return row(info.regClass, info.tiedTo, info.type, info.isEarlyClobber, info.isPredicate, info.isOptionalDef,
@@ -96,6 +101,7 @@ public:
       descriptions += "constinit const Description mode::" + mode.name + "{strings, " + heads[at] + shared +
                       array("C", mode.name + "ModeClasses", spellAll(mode.modeClasses)) + tail + "};\n";
     }
+    descriptions += foldTable();
     return std::string(kBanner) + "#include \"Tables.h\"\nnamespace mcr::" + model_.name +
            " {\nnamespace {\n" + std::string(kPrologue) + "const char strings[] =\n" + strings_ + ";\n" +
            arrays_ + "}\n" + descriptions + "}\n" + std::string(kTrailer);
@@ -153,14 +159,18 @@ private:
     return rows;
   }
 
+  ClassSet classesWithPart(const ModeModel& mode, SubRegIdx idx, const RegSet* parts) const {
+    const ClassSet classes = relations_.classesWithPart(idx, parts);
+    return mode.classesWithoutPart.empty() ? classes : classes - mode.classesWithoutPart[index(idx)];
+  }
+
   Rows classRows(const ModeModel& mode) {
     Rows rows;
     for (std::size_t at = 0; at < model_.classes.size(); ++at) {
       const ClassModel& regClass = model_.classes[at];
       std::vector<WholeClasses> wholes;
       for (const SubRegIdx idx : IdRange<SubRegIdx>(model_.subRegIndices.size()))
-        if (const ClassSet classes = relations_.classesWithPart(idx, &relations_.members[at]);
-            !classes.empty())
+        if (const ClassSet classes = classesWithPart(mode, idx, &relations_.members[at]); !classes.empty())
           wholes.push_back({classes, idx});
       rows.push_back(row(name(lower(regClass.name)), regs_.add(regClass.order), relations_.members[at],
                          relations_.subClasses[at], wholes_.add(wholes), regClass.lanes, mode.spills[at].size,
@@ -175,7 +185,7 @@ private:
       const SubRegIdxModel& part = model_.subRegIndices[index(idx)];
       const ModeModel::Bits bits = mode.subRegBits[index(idx)];
       rows.push_back(
-          row(name(part.name), bits.offset, bits.size, part.lanes, relations_.classesWithPart(idx, nullptr)));
+          row(name(part.name), bits.offset, bits.size, part.lanes, classesWithPart(mode, idx, nullptr)));
     }
     return rows;
   }
@@ -260,6 +270,22 @@ private:
     fields += array("LaneMask", "unitLaneList", spellAll(lanes));
     fields += array("SubRegister", "subRegList", subRegs_.rows);
     return fields;
+  }
+
+  std::string foldTable() {
+    if (model_.folds.empty())
+      return {};
+    std::vector<FoldRule> rules = model_.folds;
+
+    std::string fields = array("FoldRule", "foldsByResult", spellAll(rules));
+    std::ranges::sort(rules, {}, [](const FoldRule& rule) { return std::pair(rule.from, rule.operands); });
+    fields += array("FoldRule", "foldsBySource", spellAll(rules));
+    std::vector<unsigned> starts(model_.opcodes.size() + 1);
+    for (const FoldRule& rule : rules)
+      ++starts[index(rule.from)];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+    fields += array("std::uint16_t", "foldStarts", spellAll(starts));
+    return "constinit const FoldTable foldTable{" + fields + "};\n";
   }
 
   const Model& model_;
