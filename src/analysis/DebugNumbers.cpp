@@ -1,5 +1,7 @@
 #include "analysis/DebugNumbers.h"
 
+#include "analysis/EdgeCode.h"
+
 #include <llvm/ADT/DenseSet.h>
 
 #include <algorithm>
@@ -36,13 +38,17 @@ std::uint32_t highestNumberIn(const Function& fn, const Instr& instr) {
   return highest;
 }
 
-} // namespace
-
 void setDebugNumber(Function& fn, Instr& instr, std::uint32_t number) {
   InstrNotes notes = fn.notes[instr.notes];
   if (std::exchange(notes.debugNumber, number) != number)
     instr.notes = fn.notes.add(notes);
 }
+
+bool hasNumbers(const Function& fn) {
+  return std::ranges::any_of(fn.notes, [](const InstrNotes& notes) { return notes.debugNumber != 0; });
+}
+
+} // namespace
 
 std::uint32_t DebugNumbers::freshNumber() {
   if (highest_ == 0) {
@@ -73,8 +79,34 @@ void DebugNumbers::follow(const Instr& original, Instr& replacement) {
   setDebugNumber(fn_, replacement, renumbered);
 }
 
+void moveNumbersToDebugPhis(Function& fn, bool (*mayVanish)(const Instr&)) {
+  if (!hasNumbers(fn))
+    return;
+  std::vector<Instr> result;
+  std::vector<Instr> waiting;
+  for (Block& block : fn.blocks) {
+    const std::size_t afterPhis = firstInsertionPoint(block);
+    result.clear();
+    for (std::size_t at = 0; at < block.instrs.size(); ++at) {
+      Instr& instr = result.emplace_back(block.instrs[at]);
+      const std::uint32_t number = fn.notes[instr.notes].debugNumber;
+      if (number != 0 && mayVanish(instr) && instr[0].isVirtual() && !isInBundle(block.instrs, at)) {
+        std::array operands{Operand::use({}, RegFlag::Debug), fn.immediate(number)};
+        operands[0].setReg(instr[0].reg(), instr[0].sub());
+        waiting.push_back(fn.makeInstr(op::DBG_PHI, operands, instr.location.withoutDebug()));
+        setDebugNumber(fn, instr, 0);
+      }
+      if (at + 1 >= afterPhis) {
+        result.insert(result.end(), waiting.begin(), waiting.end());
+        waiting.clear();
+      }
+    }
+    block.instrs = result;
+  }
+}
+
 void removeRepeatedDebugNumbers(Function& fn, const FlowGraph& flow) {
-  if (std::ranges::all_of(fn.notes, [](const InstrNotes& notes) { return notes.debugNumber == 0; }))
+  if (!hasNumbers(fn))
     return;
   // An original comes before its repetitions in the flow's order, as it dominates them.
   llvm::DenseSet<std::uint64_t> seen;

@@ -20,7 +20,8 @@ private:
   std::uint32_t highest_ = 0;
 };
 
-void setDebugNumber(Function& fn, Instr& instr, std::uint32_t number);
+/// Gives the number of each move that may vanish to a `DBG_PHI` of the register that it defines.
+void moveNumbersToDebugPhis(Function& fn, bool (*mayVanish)(const Instr&));
 
 /// Leaves each number on one instruction: the original if that is still there, else its first repetition.
 /// `flow` may be older than some blocks.

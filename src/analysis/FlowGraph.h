@@ -13,6 +13,11 @@ inline std::size_t endOfBundle(std::span<const Instr> instrs, std::size_t first)
   return end;
 }
 
+inline bool isInBundle(std::span<const Instr> instrs, std::size_t at) {
+  return instrs[at].has(InstrFlag::Bundled) ||
+         (at + 1 < instrs.size() && instrs[at + 1].has(InstrFlag::Bundled));
+}
+
 enum class EdgeId : std::uint32_t {};
 enum class LoopId : std::uint32_t { None = 0xffffffff };
 

@@ -3,7 +3,9 @@
 // nothing: stores are placed at the end, when all loads are known.
 #include "passes/spill/Rewriter.h"
 
+#include "analysis/DebugNumbers.h"
 #include "ir/Error.h"
+#include "passes/spill/DebugValues.h"
 #include "passes/spill/Joins.h"
 #include "passes/spill/Substitution.h"
 
@@ -20,7 +22,10 @@ public:
       : problem_(problem), plan_(plan), policy_(plan.policy), fn_(problem.fn), registers_(problem.registers),
         edges_(fn_, problem.target, problem.flow), code_(problem), boundaries_(problem), state_(problem),
         chosen_(problem, plan, state_), moves_(problem, code_), stores_(problem, code_, boundaries_, edges_),
-        joins_(problem, plan, boundaries_, edges_), nextMove_(plan.moves.begin()) {}
+        joins_(problem, plan, boundaries_, edges_), nextMove_(plan.moves.begin()), debugNumbers_(fn_) {
+    if (hasVirtualDebugOperands(fn_))
+      debug_.emplace(problem, state_, out_);
+  }
 
   void run() {
     for (const BlockId block : problem_.flow.order())
@@ -28,6 +33,9 @@ public:
     joins_.connect(moves_, stores_);
     stores_.place(policy_.stores == Policy::Stores::Cheapest);
     edges_.insert();
+    if (debug_)
+      debug_->nameSlots(code_);
+    removeRepeatedDebugNumbers(fn_, problem_.flow);
   }
 
 private:
@@ -43,6 +51,8 @@ private:
       state_.setSpare(placement.value, placement.isSpare);
     }
     chosen_.enterBlock(block);
+    if (debug_)
+      debug_->enterBlock(block);
 
     const std::span<Instr> instrs = fn_.blocks[block].instrs;
     const StepRange steps = problem_.stepsOf[block];
@@ -52,7 +62,7 @@ private:
     for (step_ = steps.first; step_ <= steps.exit; ++step_) {
       const StepInfo& step = problem_.steps[step_];
       for (; next < step.firstInstr; ++next)
-        passDebug(out_.emplace_back(instrs[next]));
+        debug_ ? debug_->pass(instrs[next]) : out_.push_back(instrs[next]);
       next = step.endInstr;
       where_ = step_ == steps.exit ? fn_.blocks[block].where : instrs[step.firstInstr].where();
       isTerminator_ = step.firstInstr >= terminators;
@@ -64,14 +74,10 @@ private:
         rewriteStep(instrs.subspan(step.firstInstr, step.endInstr - step.firstInstr));
       if (isEarlyExit_)
         noteEarlyExit();
+      if (debug_)
+        debug_->afterStep(step_, !isTerminator_);
     }
     leaveBlock();
-  }
-
-  void passDebug(Instr& instr) const {
-    for (Operand& operand : instr.operands())
-      if (operand.isVirtual() && operand.has(RegFlag::Debug))
-        operand.setReg(problem_.description.subReg(state_.where(operand.virt()), operand.sub()));
   }
 
   Emitter emitter() { return {fn_, problem_.description, out_, Location(where_, TextId::None)}; }
@@ -240,10 +246,12 @@ private:
       refuse(where_,
              "the instruction overwrites a register that an 'asm goto' before it has returned a result in");
     makeRoom();
+    if (debug_)
+      debug_->beforeStep(step_, instrs[0]);
     for (Instr& instr : instrs) {
       substitute(instr, problem_, chosen_);
-      if (instr.isDebug())
-        passDebug(instr);
+      if (debug_ && instr.isDebug())
+        debug_->nameRegisters(instr);
       if (instrs.size() > 1 || isNeeded(instr, problem_.target))
         out_.push_back(instr);
     }
@@ -294,7 +302,7 @@ private:
       const std::optional<SpillCode::Folded> folded = code_.fold(instr, *ref);
       if (!folded)
         continue;
-      instr = folded->instr;
+      debugNumbers_.follow(std::exchange(instr, folded->instr), instr);
       if (folded->readsSlot)
         stores_.noteLoad(block_, ref->value);
       state_.remove(ref->value);
@@ -374,6 +382,8 @@ private:
   Stores stores_;
   Joins joins_;
   std::vector<PlannedMove>::const_iterator nextMove_;
+  DebugNumbers debugNumbers_;
+  std::optional<DebugValues> debug_;
 
   BlockId block_ = BlockId::None;
   Step step_ = 0;

@@ -1,5 +1,6 @@
 #include "passes/spill/Spill.h"
 
+#include "analysis/DebugNumbers.h"
 #include "analysis/UnitLiveness.h"
 #include "passes/spill/Colouring.h"
 #include "passes/spill/LinearScan.h"
@@ -46,6 +47,7 @@ Plan makePlan(const Problem& problem, const SpillOptions& options) {
 
 void allocateRegisters(Function& fn, const Target& target, const SpillOptions& options) {
   if (!fn.layout.empty()) {
+    moveNumbersToDebugPhis(fn, [](const Instr& instr) { return instr.isCopy(); });
     const Problem problem(
         fn, target, options.allocator == Allocator::Global || options.allocator == Allocator::LinearScan);
     spill::rewrite(problem, makePlan(problem, options));

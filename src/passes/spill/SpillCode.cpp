@@ -125,11 +125,6 @@ bool SpillCode::restore(Emitter& emit, VReg value, PhysReg to, Step step) {
   instr.flags |= InstrFlag::Rematerialized;
   instr.origin = recipe->instr.origin;
   instr.location = emit.location;
-  if (fn.notes[instr.notes].debugNumber != 0) {
-    InstrNotes unnumbered = fn.notes[instr.notes];
-    unnumbered.debugNumber = 0;
-    instr.notes = fn.notes.add(unnumbered);
-  }
   const SubRegIdx part = recipe->instr[0].sub();
   instr[0] = Operand::def(problem_.description.subReg(to, part), RegFlag::Renamable);
   if (part != SubRegIdx::None && !problem_.target.tracksLanes())

@@ -14,6 +14,8 @@ public:
   void load(Emitter& emit, VReg value, PhysReg to);
   /// Recomputes the value before `step` if that is possible, or else loads it. True if it read the slot.
   bool restore(Emitter& emit, VReg value, PhysReg to, Step step);
+  /// None if the value has not needed one so far.
+  FrameId givenSlot(VReg value) const { return slots_[value]; }
 
   struct Folded {
     Instr instr;

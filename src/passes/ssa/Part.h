@@ -27,10 +27,6 @@ struct EdgeMove {
   Location location;
 };
 
-inline bool isInBundle(std::span<const Instr> instrs, std::size_t at) {
-  return instrs[at].has(InstrFlag::Bundled) || endOfBundle(instrs, at) > at + 1;
-}
-
 inline bool isPlainCopy(const Instr& instr) {
   return instr.isCopy() && instr.numOperands == 2 && instr[0].isDef() && instr[1].isUse();
 }

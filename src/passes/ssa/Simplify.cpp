@@ -1,7 +1,6 @@
 #include "passes/ssa/Simplify.h"
 
 #include "analysis/DebugNumbers.h"
-#include "analysis/EdgeCode.h"
 #include "ir/Error.h"
 #include "passes/ssa/Part.h"
 
@@ -36,13 +35,9 @@ public:
       : fn_(fn), description_(target.description), reserved_(reserved), values_(fn.vregs.size()) {}
 
   void run() {
-    const bool hasNumbers =
-        std::ranges::any_of(fn_.notes, [](const InstrNotes& notes) { return notes.debugNumber != 0; });
-    for (const BlockId block : fn_.layout) {
-      if (hasNumbers)
-        detachDebugNumbers(fn_.blocks[block]);
+    moveNumbersToDebugPhis(fn_, isMove);
+    for (const BlockId block : fn_.layout)
       findDefinitions(fn_.blocks[block].instrs);
-    }
     for (const BlockId block : fn_.layout)
       rewriteReads(fn_.blocks[block].instrs);
     markWhatMovesNeed();
@@ -58,31 +53,6 @@ private:
     std::uint32_t epoch = 0;
     bool isNeeded = false;
   };
-
-  void detachDebugNumbers(Block& block) {
-    const auto isNumberedMove = [&](const Instr& instr) {
-      return fn_.notes[instr.notes].debugNumber != 0 && isMove(instr);
-    };
-    if (std::ranges::none_of(block.instrs, isNumberedMove))
-      return;
-    const std::size_t afterPhis = firstInsertionPoint(block);
-    std::vector<Instr> result;
-    std::vector<Instr> waiting;
-    for (std::size_t at = 0; at < block.instrs.size(); ++at) {
-      Instr& instr = result.emplace_back(block.instrs[at]);
-      if (isNumberedMove(instr) && !isInBundle(block.instrs, at)) {
-        const std::array operands{Part::of(instr[0]).operand(RegFlag::Debug),
-                                  fn_.immediate(fn_.notes[instr.notes].debugNumber)};
-        setDebugNumber(fn_, instr, 0);
-        waiting.push_back(fn_.makeInstr(op::DBG_PHI, operands, instr.location.withoutDebug()));
-      }
-      if (at + 1 >= afterPhis) {
-        result.insert(result.end(), waiting.begin(), waiting.end());
-        waiting.clear();
-      }
-    }
-    block.instrs = std::move(result);
-  }
 
   void findDefinitions(std::span<const Instr> instrs) {
     bool amongPhis = true;
