@@ -5,6 +5,7 @@
 #include "passes/ssa/Part.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace mcr::ssa {
 namespace {
