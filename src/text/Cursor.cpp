@@ -85,6 +85,10 @@ void Cursor::expected(std::string_view what) const {
   std::string found = "the end of the line";
   if (atEnd() && *at_ == '\0') {
     found = "the end of the file";
+  } else if (sees("\xc2\xa0")) {
+    found = "a no-break space";
+  } else if (sees("\x1b")) {
+    found = "a terminal's colour code";
   } else if (!atLineEnd()) {
     Cursor token = *this;
     ++token.at_;
@@ -93,6 +97,8 @@ void Cursor::expected(std::string_view what) const {
   }
   fail("expected " + std::string(what) + ", found " + found);
 }
+
+void Cursor::expected(char c) const { expected(quote({&c, 1})); }
 
 void Cursor::skipComments() {
   while (sees("/*")) {

@@ -135,7 +135,7 @@ public:
   }
   void expect(char c) {
     if (!eat(c))
-      expected(std::string{'\'', c, '\''});
+      expected(c);
   }
   std::string_view word(CharClass of = CharClass::Word) {
     const std::string_view result = takeWord(of);
@@ -173,6 +173,7 @@ private:
     if (*at == '/')
       skipComments();
   }
+  [[noreturn]] void expected(char c) const;
   void skipComments();
   std::string_view takeQuoted();
   std::uint64_t takeHex(std::uint64_t max);

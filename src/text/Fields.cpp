@@ -75,6 +75,8 @@ void Fields::finish(std::vector<YamlNode>* unknown) {
     const YamlNode& entry = entries_[at];
     if (llvm::is_contained(asked_, entry.key))
       refuse(entry.keyWhere, "the key " + quote(entry.key) + " is given twice");
+    if (entry.key.starts_with("bb."))
+      refuse(entry.keyWhere, "blocks must be indented under 'body: |'");
     const Suggestion suggestion = Suggestion(entry.key).among(asked_);
     if (unknown == nullptr || suggestion.found() || !isWord(entry.key))
       refuse(entry.keyWhere, "unknown key " + quote(entry.key) + suggestion.hint());

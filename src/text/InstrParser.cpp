@@ -186,8 +186,7 @@ void InstrParser::complete(Instr& instr) {
     if (!operand.isReg())
       continue;
     const bool isDescribed = at < infos.size() && !operand.isImplicit();
-    if (isDebug)
-      operand.set(RegFlag::Debug);
+    operand.set(RegFlag::Debug, isDebug);
     if (isDescribed && infos[at].isEarlyClobber && operand.isDef())
       operand.set(RegFlag::EarlyClobber);
     if (operand.isDef())

@@ -4,6 +4,8 @@
 #include "text/Lines.h"
 #include "text/Yaml.h"
 
+#include <utility>
+
 namespace mcr {
 namespace {
 
@@ -35,18 +37,22 @@ private:
     return true;
   }
   void skipSpaces() {
-    while (peek() == ' ' || peek() == '\r')
+    const char* stop = at_;
+    while (stop < end_ && *stop == ' ')
+      ++stop;
+    at_ = stop;
+    if (peek() == '\r' && peek(1) == '\n')
       ++at_;
   }
   void skipFlowSpace() {
-    while (at_ < end_ && isBlank(*at_))
-      ++at_;
+    for (skipSpaces(); take("\n");)
+      skipSpaces();
   }
   std::string_view takeRun(CharClass of) {
-    const char* start = at_;
-    while (isIn(of, peek()))
-      ++at_;
-    return {start, at_};
+    const char* stop = at_;
+    while (stop < end_ && isIn(of, *stop))
+      ++stop;
+    return {std::exchange(at_, stop), stop};
   }
 
   /// From the start of a line to the next token that is no comment. The end has column -1.
@@ -55,7 +61,13 @@ private:
       const char* line = at_;
       skipSpaces();
       column_ = at_ - line;
-      if (peek() != '\n' && peek() != '#')
+      if (peek() == '#') {
+        // To YAML, a carriage return ends a comment even with no line feed.
+        while (peek() != '\r' && peek() != '\n')
+          ++at_;
+        skipSpaces();
+      }
+      if (peek() != '\n')
         return;
     }
     column_ = -1;
@@ -181,16 +193,22 @@ private:
       return flowCollection(node, YamlNode::Kind::Sequence, "]", depth);
     if (take("'"))
       return quotedScalar(node);
-    // What follows a plain scalar is checked by the caller, so one with other characters is given up.
+    // The caller checks what follows a plain scalar, and so gives up on one with other characters.
     node.value = takeRun(CharClass::Word);
-    return !node.value.empty() && node.value != "-" && (inFlow || isBlank(peek()));
+    if (node.value.empty() || node.value == "-")
+      return false;
+    while (!inFlow && peek() == ' ' && isIn(CharClass::Word, peek(1))) {
+      ++at_;
+      node.value = {node.value.data(), endOf(takeRun(CharClass::Word))};
+    }
+    return true;
   }
 
   bool quotedScalar(YamlNode& node) {
     node.where = here();
     node.isQuoted = true;
     const char* start = at_;
-    while (peek() != '\'' && peek() != '\n')
+    while (peek() != '\'' && peek() != '\n' && peek() != '\r')
       ++at_;
     node.value = {start, at_};
     return take("'");

@@ -62,6 +62,8 @@ std::vector<Document> splitDocuments(std::string_view input) {
 void requireText(std::string_view input) {
   constexpr std::size_t kSample = 4096;
   const std::string_view head = input.substr(0, kSample);
+  if (llvm::StringRef(input).ltrim().empty())
+    refuse(kStart, "the file is empty");
   if (input.size() > kMaxInputBytes)
     refuse(kStart, "the file is larger than " + std::to_string(kMaxInputBytes) + " bytes");
   if (llvm::hasUTF16ByteOrderMark({head.data(), head.size()}))
@@ -88,6 +90,18 @@ std::string_view withoutTrailingComments(std::string_view text) {
       return {text.data(), nextLine(rest.end(), endOf(text))};
     rest = rest.take_front(line);
   }
+}
+
+/// For a last document with no `...`. People leave that out, but llc, which starts its IR with the module's
+/// id, never does.
+void requireWhole(const Module& module, std::string_view last) {
+  const auto end = static_cast<SourcePos>(module.input.size() - 1);
+  if (module.functions.empty())
+    refuse(end, "the file ends inside its LLVM IR; is it cut short?");
+  const bool isFromLlc = llvm::StringRef(module.preamble).ltrim("-| \n").starts_with("; ModuleID");
+  if (isFromLlc && (!last.ends_with('\n') || last.find("\nbody:") == std::string_view::npos))
+    refuse(end, "the file ends inside the function " + quote(module.functions.back().name) +
+                    "; is it cut short? If not, add a last line '...'");
 }
 
 } // namespace
@@ -151,12 +165,10 @@ void Module::Storage::addFunction(Module& module, const Document& document) {
 }
 
 Module::Module(std::string_view input) : input(input), storage_(std::make_unique<Storage>()) {
-  requireText(input);
-  const std::vector<Document> documents =
-      splitDocuments(input.substr(input.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
-  if (documents.empty())
-    refuse(kStart,
-           input.empty() ? "the file is empty" : "the file is empty but for comments and blank lines");
+  const std::string_view text = input.substr(input.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  requireText(text);
+  const std::vector<Document> documents = splitDocuments(text);
+
   functions.reserve(documents.size());
   for (const Document& document : documents) {
     const char* content = skipYamlBlanks(document.text.data(), endOf(document.text));
@@ -170,8 +182,8 @@ Module::Module(std::string_view input) : input(input), storage_(std::make_unique
     else
       refuse(where, "only the first document may hold LLVM IR");
   }
-  if (functions.empty() && endOf(documents.back().text) == endOf(input))
-    refuse(static_cast<SourcePos>(input.size() - 1), "the file ends inside its LLVM IR; is it cut short?");
+  if (!documents.empty() && endOf(documents.back().text) == endOf(input))
+    requireWhole(*this, documents.back().text);
 }
 
 Module::~Module() = default;

@@ -151,7 +151,8 @@ Operand OperandParser::read() {
   default:
     if (first == '-' || isDigit(first))
       return readImmediate();
-    return atRegister() ? readRegister(0) : readWord();
+    // No other operand starts as `implicit` does, and it is by far the commonest.
+    return in_.sees("implicit") || atRegister() ? readRegister(0) : readWord();
   }
 }
 

@@ -26,8 +26,8 @@ public:
     if (text.size() > room()) {
       flush();
       target_ += text;
-    } else if (!text.empty()) {
-      std::memcpy(at_, text.data(), text.size());
+    } else {
+      copy(text);
       at_ += text.size();
     }
     return *this;
@@ -62,6 +62,27 @@ public:
 
 private:
   static constexpr std::size_t kLongestNumber = 24;
+
+  template <std::size_t Width>
+  [[gnu::always_inline]] void copyEnds(std::string_view text) {
+    char* to = at_;
+    std::memcpy(to, text.data(), Width);
+    std::memcpy(to + text.size() - Width, text.data() + text.size() - Width, Width);
+  }
+  /// Most pieces are names of a few letters, which two overlapping words cover without a call.
+  [[gnu::always_inline]] void copy(std::string_view text) {
+    const std::size_t size = text.size();
+    if (size > 16)
+      std::memcpy(at_, text.data(), size);
+    else if (size >= 8)
+      copyEnds<8>(text);
+    else if (size >= 4)
+      copyEnds<4>(text);
+    else if (size >= 2)
+      copyEnds<2>(text);
+    else if (size == 1)
+      *at_ = text.front();
+  }
 
   std::size_t room() const { return buffer_.data() + buffer_.size() - at_; }
   void reserve(std::size_t bytes) {

@@ -95,6 +95,8 @@ public:
     const YamlNode* body = keys_.find("body");
     keys_.finish(&kept_.keys);
 
+    if (body != nullptr && !body->isScalar())
+      refuse(body->keyWhere, "the body must start with 'body: |'");
     if (body != nullptr)
       readBody(body->cursor(), scope_);
     scope_.finishRegisters(mayHaveBanks_);
@@ -272,6 +274,8 @@ private:
     if (info == nullptr)
       return;
     for (const YamlNode& entry : info->entries()) {
+      if (!isWord(entry.key))
+        refuse(entry.keyWhere, "unknown key " + quote(entry.key));
       if (entry.isScalar())
         fn_.targetInfo.push_back({entry.key, fn_.keep(spellScalar(entry.value, entry.isQuoted))});
       else

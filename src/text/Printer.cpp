@@ -328,6 +328,12 @@ std::string printPiece(const Function& fn, const Description& description, Print
 } // namespace
 
 void printFunction(const ParsedFunction& parsed, const Description& description, std::string& out) {
+  constexpr std::size_t kUsualHeader = 1024, kUsualInstr = 72;
+  std::size_t estimate = kUsualHeader;
+  for (const Block& block : parsed.function.blocks)
+    estimate += (block.instrs.size() + 1) * kUsualInstr;
+  if (out.empty())
+    out.reserve(estimate);
   Output output(out);
   FunctionPrinter(parsed, description, output).print();
   output.flush();

@@ -4,6 +4,7 @@
 #include "text/Suggest.h"
 
 #include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/YAMLParser.h>
 
@@ -27,8 +28,10 @@ public:
     yaml::Stream stream(llvm::StringRef(text_), sources);
     yaml::Document& document = *stream.begin();
     const YamlNode root = convert(document.getRoot(), {}, 0);
-    document.skip();
+    const bool hasMore = document.skip();
     checkErrors();
+    if (hasMore)
+      refuse(root.where, "a later line is indented less than this first key");
     return root;
   }
 
@@ -106,7 +109,7 @@ private:
       for (yaml::Node& item : *sequence)
         children.push_back(convert(&item, {.where = node.where}, depth));
     } else {
-      refuse(node.keyWhere, "YAML aliases are not supported");
+      refuse(node.key.empty() ? node.where : node.keyWhere, "YAML aliases are not supported");
     }
     node.firstChild = arena_.copy<YamlNode>(children).data();
     node.numChildren = children.size();
@@ -133,6 +136,11 @@ std::span<const YamlNode> childrenOf(const YamlNode& node, YamlNode::Kind kind, 
 } // namespace
 
 YamlDocument readAnyYaml(std::string_view text, SourcePos where, Arena& arena) {
+  // The library would blame whatever follows such a character.
+  const auto stray = std::ranges::find_if(text, [](unsigned char c) { return c < ' ' && !llvm::isSpace(c); });
+  if (stray != text.end())
+    refuse(static_cast<SourcePos>(index(where) + (stray - text.begin())),
+           "the control character " + quote({stray, stray + 1}) + " cannot be in MIR");
   return {.root = TreeBuilder(text, where, arena).build()};
 }
 
