@@ -4,7 +4,7 @@ configure_file(support/lit.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lit @ONLY
 function(mcr_unit_test name)
   add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(${name} PRIVATE mcr_driver $<TARGET_NAME_IF_EXISTS:mcr_targets> GTest::gtest_main)
+  target_link_libraries(${name} PRIVATE mcr_driver mcr_targets GTest::gtest_main)
 endfunction()
 
 # `unit-tests` holds them all. Each file is also a program of its own name, which is quicker to build.
@@ -18,3 +18,16 @@ if(GTest_FOUND AND unit_sources)
     set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endforeach()
 endif()
+
+# Without the option they are only listed, so that the linters know how to compile them.
+foreach(part Parser Pipeline)
+  string(TOLOWER fuzz-${part} name)
+  if(MCREWRITE_FUZZ)
+    add_executable(${name} fuzz/${part}Fuzzer.cpp)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT EXCLUDE_FROM_ALL fuzz/${part}Fuzzer.cpp)
+  endif()
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE mcr_driver mcr_targets)
+endforeach()

@@ -39,8 +39,10 @@ config.substitutions += [
     ("%{build}", str(build)),
 ]
 
-for program in ("gdb", "ccache", "chromium", "dpkg-deb", "man"):
+for program in ("gdb", "ccache", "chromium", "dpkg-deb", "groff"):
     if shutil.which(program):
         config.available_features.add(program)
 if lit_config.params.get("sanitize"):
     config.available_features.add("sanitizer")
+    # LLVM's libraries are not instrumented, so they do not lift the poison that its inline allocators lay.
+    config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0:" + os.environ.get("ASAN_OPTIONS", "")

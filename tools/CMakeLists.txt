@@ -1,8 +1,15 @@
 find_package(CLI11 2.1 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS mcrewrite/*.cpp)
-add_executable(mcrewrite EXCLUDE_FROM_ALL ${sources})
+add_executable(mcrewrite ${sources})
 target_include_directories(mcrewrite PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(mcrewrite PRIVATE mcr_driver mcr_targets CLI11::CLI11)
 set_source_files_properties(mcrewrite/CommandLine.cpp PROPERTIES COMPILE_DEFINITIONS
                             "MCREWRITE_VERSION=\"${PROJECT_VERSION}\";TABLES_LLVM_VERSION=\"${LLVM_VERSION}\"")
+
+file(GLOB sources CONFIGURE_DEPENDS mcrewrite-cc/*.cpp)
+add_executable(mcrewrite-cc ${sources})
+target_link_libraries(mcrewrite-cc PRIVATE llvm_support)
+set_source_files_properties(mcrewrite-cc/main.cpp PROPERTIES COMPILE_DEFINITIONS "LLVM_BINDIR=\"${LLVM_BINDIR}\"")
+add_custom_command(TARGET mcrewrite-cc POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink mcrewrite-cc
+                   ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mcrewrite-c++)

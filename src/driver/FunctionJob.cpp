@@ -62,6 +62,7 @@ private:
       if (pass.isPending(fn()))
         runPass(pass);
     endStretch();
+    parsed_.isAllocated |= configured_.pipeline.has("spill");
   }
 
   void runPass(const Pass& pass) {
@@ -76,6 +77,7 @@ private:
       timed("check", [&] { reference_ = beginRewrite(fn()); });
     stretch_ = pass.checkedAs;
     timed(pass.name, [&] { pass.run(fn()); });
+    parsed_.isAllocated |= fn().vregs.empty() && pass.name != "lower-ssa";
     if (options_.printAfterAll) {
       result_.log.append("# *** MIR after ")
           .append(pass.name)

@@ -6,7 +6,6 @@
 
 namespace mcr {
 
-inline std::string noSuggestion(std::string_view, std::span<const std::string_view>) { return {}; }
 inline void noFrameLowering(Function& fn, const Target&) { refuse(fn.where, "frames cannot be lowered yet"); }
 
 } // namespace mcr

@@ -54,15 +54,10 @@ std::size_t positionOf(const std::vector<Pass>& passes, std::string_view name) {
   const auto found = std::ranges::find(passes, name, &Pass::name);
   if (found != passes.end())
     return found - passes.begin();
-  std::vector<std::string_view> names;
   std::string list;
-  for (const Pass& pass : passes) {
-    names.push_back(pass.name);
+  for (const Pass& pass : passes)
     list.append(list.empty() ? "" : ", ").append(pass.name);
-  }
-  const std::string suggestion = noSuggestion(name, names);
-  throw UsageError{"this target has no pass '" + std::string(name) + "'" +
-                   (suggestion.empty() ? "; its passes are " + list : suggestion)};
+  throw UsageError{"this target has no pass '" + std::string(name) + "'; its passes are " + list};
 }
 
 std::vector<Pass> select(const std::vector<Pass>& all, const PassSelection& selection) {

@@ -2,6 +2,7 @@
 
 #include "ir/Error.h"
 #include "text/Printer.h"
+#include "text/Suggest.h"
 
 #include <algorithm>
 
@@ -15,8 +16,6 @@ void forEachInstr(const Function& fn, Visit visit) {
       visit(instr);
 }
 
-std::string quoted(std::string_view text) { return "'" + std::string(text) + "'"; }
-
 template <class Predicate>
 void refuseVirtualRegisters(const Function& fn, const Description& description, Predicate isRefused,
                             const std::string& why) {
@@ -25,7 +24,7 @@ void refuseVirtualRegisters(const Function& fn, const Description& description, 
   forEachInstr(fn, [&](const Instr& instr) {
     for (const Operand& operand : instr.operands())
       if (operand.isVirtual() && isRefused(fn.vregs[operand.virt()]))
-        refuse(instr.where(), "virtual register " + quoted(printOperand(fn, description, operand)) + why);
+        refuse(instr.where(), "virtual register " + quote(printOperand(fn, description, operand)) + why);
   });
 }
 
@@ -33,7 +32,7 @@ void refuseSsaForm(const Pass& pass, const Function& fn, const Description& desc
   forEachInstr(fn, [&](const Instr& instr) {
     if (instr.opcode == op::PHI || instr.opcode == op::REG_SEQUENCE || instr.opcode == op::INSERT_SUBREG ||
         instr.opcode == op::EXTRACT_SUBREG)
-      refuse(instr.where(), "pass " + quoted(pass.name) + " cannot take " +
+      refuse(instr.where(), "pass " + quote(pass.name) + " cannot take " +
                                 std::string(description.nameOf(instr.opcode)) + "; run 'lower-ssa' first");
   });
 }
@@ -44,7 +43,7 @@ void requireRewritable(const Function& fn, const Target& target) {
   const Description& description = target.description;
   forEachInstr(fn, [&](const Instr& instr) {
     if (description.is(instr, OpcodeFlag::Generic))
-      refuse(instr.where(), "generic (GlobalISel) instruction " + quoted(description.nameOf(instr.opcode)) +
+      refuse(instr.where(), "generic (GlobalISel) instruction " + quote(description.nameOf(instr.opcode)) +
                                 " is not supported; finish instruction selection first");
   });
   refuseVirtualRegisters(
@@ -60,7 +59,7 @@ void requireReadyFor(const Pass& pass, const Function& fn, const Description& de
   if (pass.needs == Needs::NoVirtualRegisters && !fn.vregs.empty())
     refuseVirtualRegisters(
         fn, description, [](const VRegInfo&) { return true; },
-        " must be allocated before pass " + quoted(pass.name) + "; run 'spill' first");
+        " must be allocated before pass " + quote(pass.name) + "; run 'spill' first");
 }
 
 } // namespace mcr

@@ -1,6 +1,5 @@
 #include "driver/TargetCache.h"
 
-#include "driver/Interim.h"
 #include "ir/Error.h"
 
 #include <llvm/TargetParser/Host.h>
@@ -15,19 +14,11 @@ struct Choice {
 };
 
 Choice chooseByArchitecture(const std::string& march, Backends backends) {
-  std::vector<std::string_view> names;
-  std::string list;
-  for (const Backend* backend : backends) {
-    for (const Architecture& architecture : backend->architectures) {
+  for (const Backend* backend : backends)
+    for (const Architecture& architecture : backend->architectures)
       if (architecture.march == march)
         return {backend, std::string(architecture.tripleArch) + "-unknown-linux-gnu"};
-      names.push_back(architecture.march);
-      list.append(list.empty() ? "" : ", ").append(architecture.march);
-    }
-  }
-  const std::string suggestion = noSuggestion(march, names);
-  throw UsageError{"unknown architecture '" + march + "'" +
-                   (suggestion.empty() ? "; -march takes " + list : suggestion)};
+  throw UsageError{"unknown architecture '" + march + "'"};
 }
 
 /// Fills in the vendor and the system, which a triple such as a bare architecture leaves out.

@@ -1,8 +1,8 @@
 #include "CommandLine.h"
 
 #include "Arguments.h"
-#include "driver/Interim.h"
 #include "driver/Pipeline.h"
+#include "text/Suggest.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -75,7 +75,7 @@ std::size_t choose(std::string_view option, std::string_view value,
                    std::span<const std::string_view> choices) {
   if (const auto found = std::ranges::find(choices, value); found != choices.end())
     return found - choices.begin();
-  const std::string suggestion = value.size() > 1 ? noSuggestion(value, choices) : "";
+  const std::string suggestion = value.size() > 1 ? Suggestion(value).among(choices).hint() : "";
   throw UsageError{"-" + std::string(option) + " does not take '" + std::string(value) + "'" +
                    (suggestion.empty() ? "; it takes " + listed(choices) : suggestion)};
 }
@@ -217,12 +217,11 @@ private:
 };
 
 std::string suggestOption(std::string_view mistyped, std::span<const OptionSpec> specs) {
-  std::vector<std::string> spelled;
+  Suggestion suggestion(mistyped);
   for (const OptionSpec& spec : specs)
     if (spec.name.size() > 1)
-      spelled.push_back("-" + std::string(spec.name));
-  return noSuggestion("-" + std::string(mistyped),
-                      std::vector<std::string_view>(spelled.begin(), spelled.end()));
+      suggestion.consider(spec.name);
+  return suggestion.found() ? suggestion.hint("-") : "; 'mcrewrite -help' lists the options";
 }
 
 } // namespace

@@ -15,11 +15,6 @@ import pressure
 HERE = Path(__file__).resolve().parent
 LLVM = Path("/usr/lib/llvm-22/bin")
 CACHE = Path(os.environ.get("MEASURE_CACHE", Path(tempfile.gettempdir()) / "mcrewrite-measure"))
-PACKAGES = (
-    "llvm-22 llvm-22-tools clang-22 lld-22 qemu-user valgrind time csmith libcsmith-dev libstb-dev libxxhash-dev "
-    "duktape-dev nlohmann-json3-dev binutils-sparc64-linux-gnu libstdc++-12-dev-i386-cross"
-).split() + [f"{lib}-{arch}-cross" for lib in ("libc6-dev", "libgcc-12-dev")
-             for arch in ("i386", "armhf", "armel", "mipsel", "powerpc", "ppc64el")]
 
 REPAIRS = [
     (r"(= (?:[\w-]+ )*(?:t2)?(?:ADC|SBC|RSC)r\w+ .*\$noreg, implicit (?:killed )?\$cpsr)", r"\1, implicit-def $cpsr"),
