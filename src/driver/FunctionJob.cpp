@@ -58,24 +58,28 @@ private:
   void runPasses() {
     if (fn().layout.empty())
       return;
-    for (const Pass& pass : configured_.pipeline.passes())
-      if (pass.isPending(fn()))
-        runPass(pass);
-    endStretch();
+    std::optional<std::string_view> previous;
+    for (const Pass& pass : configured_.pipeline.passes()) {
+      if (pass.includedIn == previous || !pass.isPending(fn()))
+        continue;
+      runPass(pass);
+      previous = pass.name;
+    }
+
     parsed_.isAllocated |= configured_.pipeline.has("spill");
   }
 
   void runPass(const Pass& pass) {
-    if (pass.checkedAs != stretch_ || stretch_ != Rewrite::Allocation)
-      endStretch();
+
     timed("verify", [&] {
       if (!std::exchange(changed_, true))
         requireRewritable(fn(), target_);
       requireReadyFor(pass, fn(), target_.description);
     });
-    if (options_.check && pass.checkedAs && !stretch_)
-      timed("check", [&] { reference_ = beginRewrite(fn()); });
-    stretch_ = pass.checkedAs;
+    const bool isChecked = options_.check && pass.checkedAs;
+    Function reference;
+    if (isChecked)
+      timed("check", [&] { reference = beginRewrite(fn()); });
     timed(pass.name, [&] { pass.run(fn()); });
     parsed_.isAllocated |= fn().vregs.empty() && pass.name != "lower-ssa";
     if (options_.printAfterAll) {
@@ -86,16 +90,12 @@ private:
           .append(" ***\n");
       printFunction(parsed_, target_.description, result_.log);
     }
-  }
 
-  /// Checks the passes that have run since the last snapshot.
-  void endStretch() {
-    const std::optional<Rewrite> ended = std::exchange(stretch_, std::nullopt);
     // The next snapshot clears the marks of rematerialised instructions.
-    if (options_.stats && ended == Rewrite::Allocation)
+    if (options_.stats && pass.name == "spill")
       remats_ += countSpillCode(fn(), target_)[Counter::Remats];
-    if (options_.check && ended)
-      timed("check", [&] { checkRewrite(*ended, reference_, fn(), target_); });
+    if (isChecked)
+      timed("check", [&] { checkRewrite(*pass.checkedAs, reference, fn(), target_); });
   }
 
   void count() {
@@ -132,8 +132,7 @@ private:
 
   ParsedFunction parsed_;
   bool changed_ = false;
-  std::optional<Rewrite> stretch_; ///< What the passes since `reference_` are to be checked as.
-  Function reference_;
+
   Count remats_;
 };
 

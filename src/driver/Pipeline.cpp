@@ -39,7 +39,7 @@ std::vector<Pass> wholePipeline(const Target& target, const SpillOptions& spill)
   passes.push_back({"spill", Needs::NoSsaForm, needsAllocation, Rewrite::Allocation,
                     [spill, &target](Function& fn) { allocateRegisters(fn, target, spill); }});
   passes.push_back({"fold", Needs::NoVirtualRegisters, spill.fold ? hasOpenFrame : never, Rewrite::Allocation,
-                    bound(foldMemoryOperands)});
+                    bound(foldMemoryOperands), "spill"});
   addOwn(Stage::BeforeFrame, Needs::NoVirtualRegisters, hasOpenFrame);
   passes.push_back(
       {"frame", Needs::NoVirtualRegisters, hasOpenFrame, Rewrite::Frame, bound(noFrameLowering)});

@@ -17,9 +17,11 @@ struct Pass {
   Needs needs;
   /// Whether the function still has work for the pass. If not, it is left alone.
   bool (*isPending)(const Function&);
-  /// Neighbours that agree on this are checked in one piece. Without it, a pass checks itself.
+  /// Without it, a pass checks itself.
   std::optional<Rewrite> checkedAs;
   std::function<void(Function&)> run;
+  /// Skipped right after this pass, which does the same work as it goes.
+  std::string_view includedIn;
 };
 
 /// The selected passes for one target.

@@ -7,12 +7,16 @@
 namespace mcr {
 namespace {
 
+bool isMove(const Target& target, const Instr& instr) {
+  return target.copyOperands(instr) || target.description.is(instr, OpcodeFlag::MoveRegister);
+}
+
 /// Whether an instruction that touches a spill slot does more than move a register.
 bool isFolded(Function& fn, const Target& target, const Instr& instr) {
   if (target.slotAccess(fn, instr))
     return false;
   if (const std::optional<Unfolded> parts = target.unfold(fn, instr, Reg()))
-    return !target.copyOperands(parts->operation);
+    return !isMove(target, parts->operation);
   return std::ranges::any_of(instr.operands(), [](const Operand& operand) { return operand.isTied(); });
 }
 
@@ -84,7 +88,7 @@ std::optional<SpillCode> classify(Function& fn, const Target& target, const Inst
     return SpillCode{Counter::Restores, registersMoved(description, instr)};
   if (instr.has(InstrFlag::Rematerialized))
     return SpillCode{Counter::Remats, 1};
-  if (target.copyOperands(instr) && !instr.has(InstrFlag::FrameSetup | InstrFlag::FrameDestroy))
+  if (isMove(target, instr) && !instr.has(InstrFlag::FrameSetup | InstrFlag::FrameDestroy))
     return SpillCode{Counter::Copies, 1};
   return std::nullopt;
 }

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(sample C ASM)
+add_library(part SHARED part.c seven.S)
+add_executable(sample main.c)
+target_link_libraries(sample part)

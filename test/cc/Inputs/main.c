@@ -1,0 +1,7 @@
+#include "part.h"
+#include <stdio.h>
+
+int main(void) {
+  printf("%s %d\n", GREETING, triangle(10) + seven());
+  return 0;
+}

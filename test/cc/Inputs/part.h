@@ -1,0 +1,5 @@
+#ifndef GREETING
+#define GREETING "sum"
+#endif
+int triangle(int n);
+int seven(void);

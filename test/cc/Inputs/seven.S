@@ -1,0 +1,5 @@
+#define VALUE 7
+	.globl seven
+seven:	movl $VALUE, %eax
+	ret
+	.section .note.GNU-stack, "", @progbits
