@@ -1,6 +1,5 @@
-#include "arm/Tables.h"
+#include "ArmTarget.h"
 #include "target/Features.h"
-#include "target/TextOnlyTarget.h"
 
 namespace mcr::arm {
 namespace {
@@ -10,8 +9,7 @@ constexpr Architecture kArchitectures[] = {{"arm", "arm"}, {"thumb", "thumb"}};
 bool ownsTriple(std::string_view triple) { return describesTriple(mode::arm, triple); }
 
 std::unique_ptr<Target> makeTarget(const TargetSpec& spec) {
-  [[maybe_unused]] const FeatureSet features = resolveFeatures(mode::arm, spec);
-  return std::make_unique<TextOnlyTarget>(mode::arm, "ARM");
+  return std::make_unique<ArmTarget>(Subtarget(spec));
 }
 
 } // namespace

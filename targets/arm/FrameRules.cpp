@@ -1,0 +1,67 @@
+#include "FrameRules.h"
+
+#include <algorithm>
+
+namespace mcr::arm {
+namespace {
+
+std::int64_t largestCallFrame(const Function& fn) {
+  std::int64_t largest = fn.frame.maxCallFrameSize.value_or(0);
+  for (const Block& block : fn.blocks)
+    for (const Instr& instr : block.instrs)
+      if ((instr.opcode == op::ADJCALLSTACKDOWN || instr.opcode == op::tADJCALLSTACKDOWN) && instr[0].isImm())
+        largest = std::max<std::int64_t>(largest, instr[0].imm());
+  return largest;
+}
+
+bool names(const Function& fn, PhysReg reg) {
+  for (const Block& block : fn.blocks)
+    for (const Instr& instr : block.instrs)
+      for (const Operand& operand : instr.operands())
+        if (operand.isPhysical() && !instr.isDebug() && mode::arm.overlap(operand.phys(), reg))
+          return true;
+  return false;
+}
+
+bool wantsRealignment(const Function& fn, const Subtarget& subtarget) {
+  const Declaration& declaration = fn.declaration;
+  if (declaration.has("no-realign-stack"))
+    return false;
+  return fn.frame.maxAlignment > subtarget.stackAlignment || declaration.has("stackrealign") ||
+         declaration.has("alignstack");
+}
+
+} // namespace
+
+FrameRules::FrameRules(const Function& fn, const Subtarget& subtarget) {
+  const bool hasAlloca = fn.frame.hasVariableSizedObjects();
+  const std::string_view policy = fn.declaration.attribute("frame-pointer").value_or("none");
+  // Half of what a word access can reach from the stack pointer.
+  const std::int64_t callFrameLimit = subtarget.isThumb1() ? 510 : 2047;
+  // Thumb-2 reaches only 255 bytes below the frame pointer.
+  constexpr std::int64_t kThumb2LocalsLimit = 128;
+
+  realigns = wantsRealignment(fn, subtarget);
+  reservesCallFrame = !hasAlloca && largestCallFrame(fn) < callFrameLimit;
+  const bool isAskedFor = policy == "all" || (policy.starts_with("non-leaf") && fn.frame.hasCalls);
+  chainsFrames = isAskedFor || (policy != "none" && policy != "non-leaf-no-reserve");
+  hasFramePointer = isAskedFor || realigns || hasAlloca || fn.frame.isFrameAddressTaken;
+  addsFramePointer = !hasFramePointer && !reservesCallFrame && !names(fn, subtarget.framePointer);
+  hasFramePointer |= addsFramePointer;
+  reservesFramePointer = hasFramePointer || chainsFrames;
+  hasBasePointer =
+      (!reservesCallFrame && (realigns || subtarget.isThumb1())) ||
+      (subtarget.instrSet == InstrSet::Thumb2 && hasAlloca && fn.frame.localFrameSize >= kThumb2LocalsLimit);
+}
+
+std::int64_t argumentSaveArea(const Function& fn) {
+  constexpr std::int64_t kArgumentRegisterBytes = 16;
+  std::int64_t bytes = 0;
+  for (const FrameObject& object : fn.frame.objects)
+    if (object.isFixed && object.kind != FrameObjectKind::SpillSlot && object.offset < 0 &&
+        object.offset >= -kArgumentRegisterBytes)
+      bytes = std::max(bytes, -object.offset);
+  return (bytes + 3) & -4;
+}
+
+} // namespace mcr::arm
