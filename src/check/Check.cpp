@@ -1,8 +1,24 @@
 #include "check/Check.h"
 
-namespace mcr {
+#include "check/FlagCheck.h"
+#include "check/FrameCheck.h"
+#include "check/TransferCheck.h"
+#include "check/ValueCheck.h"
+#include "ir/Error.h"
 
-void verifyInput(const Function&, const Target&) {}
+namespace mcr {
+namespace {
+
+/// Virtual registers that remain must suit their instructions as those of an input do.
+void verifyOutput(const Function& fn, const Target& target) {
+  try {
+    verifyInput(fn, target);
+  } catch (const InputError& error) {
+    bug(error.where, "the result is malformed: " + error.message);
+  }
+}
+
+} // namespace
 
 Function beginRewrite(Function& fn) {
   std::uint32_t count = 0;
@@ -14,6 +30,23 @@ Function beginRewrite(Function& fn) {
   return fn.snapshot();
 }
 
-void checkRewrite(Rewrite, const Function&, Function&, const Target&) {}
+void checkRewrite(Rewrite rewrite, const Function& before, Function& after, const Target& target) {
+  if (before.layout.empty() && after.layout.empty())
+    return;
+  if (before.layout.empty() || after.layout.empty())
+    bug(before.where, "the function has gained or lost its body");
+  check::Comparison comparison(before, after, target);
+  const check::BlockMatch blocks(comparison);
+  switch (rewrite) {
+  case Rewrite::SsaLowering:
+    verifyOutput(after, target);
+    check::checkValues(comparison, blocks, false);
+    return;
+  case Rewrite::Allocation: check::checkValues(comparison, blocks, true); break;
+  case Rewrite::Frame: check::checkFrame(comparison, blocks); break;
+  case Rewrite::Transfers: check::checkTransfers(comparison, blocks); break;
+  }
+  check::checkLivenessFlags(comparison, blocks);
+}
 
 } // namespace mcr

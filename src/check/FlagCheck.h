@@ -1,0 +1,12 @@
+#pragma once
+
+#include "check/BlockMatch.h"
+
+namespace mcr::check {
+
+/// Fails if a physical register is read after a kill flag, a dead flag or a block's live-ins have given it
+/// up. A missing kill or dead flag is harmless, and passes. Nothing is asked of an output whose input already
+/// had such a fault.
+void checkLivenessFlags(const Comparison& comparison, const BlockMatch& blocks);
+
+} // namespace mcr::check

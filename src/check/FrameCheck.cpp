@@ -1,0 +1,491 @@
+// Runs the output on symbolic values until the states at the starts of blocks settle. The input's own
+// instructions are opaque: they only need their sources not to have been displaced. Added and changed ones
+// are run as the back end describes them, which follows the stack pointer, the addresses formed from it, and
+// registers into their save slots and back. States only lose knowledge, so a fault seen on the way is real.
+#include "check/FrameCheck.h"
+
+#include "check/StackMap.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace mcr::check {
+namespace {
+
+constexpr OpcodeFlags kCallFrame = OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy;
+constexpr OpcodeFlags kAccesses = OpcodeFlag::MayLoad | OpcodeFlag::MayStore;
+
+bool hasFrameIndex(const Instr& instr) { return std::ranges::any_of(instr.operands(), &Operand::isFrame); }
+bool isRead(const Operand& operand) { return operand.isPhysical() && operand.readsReg(); }
+
+class FrameCheck {
+public:
+  FrameCheck(const Comparison& comparison, const BlockMatch& blocks)
+      : c_(comparison), description_(c_.description), blocks_(blocks), semantics_(*c_.target.semantics()),
+        rules_(semantics_.stackRules(c_.after)), state_(c_, rules_, calleeSaved_), map_(c_, rules_),
+        starts_(c_.after.blocks.size()),
+        stackMoves_(c_.before.frame.hasVariableSizedObjects() || c_.before.frame.hasOpaqueSPAdjustment) {
+    for (const PhysReg reg : c_.target.calleeSaved(c_.before))
+      calleeSaved_.insertAll(description_.units(reg));
+    calleeSaved_.eraseAll(description_.units(rules_.pointer));
+    for (std::size_t unit = 0; unit < description_.unitRoots.size(); ++unit)
+      if (!c_.reserved.contains(description_.unitRoots[unit]) &&
+          !description_.info(description_.unitRoots[unit]).isArtificial)
+        allocatable_.insert(static_cast<RegUnit>(unit));
+  }
+
+  void run() {
+    leave(c_.after.entry(), saveFacts());
+    for (bool again = true; std::exchange(again, false);)
+      for (auto at = blocks_.postorder().rbegin(); at != blocks_.postorder().rend(); ++at) {
+        if (!std::exchange(starts_[*at].isWaiting, false))
+          continue;
+        again = true;
+        enter(*at);
+        runBlock(*at);
+        const std::uint32_t facts = saveFacts();
+        for (const Successor& successor : c_.after.blocks[*at].successors)
+          leave(successor.block, facts);
+      }
+    map_.checkOverlaps();
+  }
+
+private:
+  static constexpr std::uint32_t kUnreached = 0xffffffff;
+  /// Few blocks change the facts, so they share lists.
+  struct Start {
+    UnitSet displaced, overwritten;
+    std::uint32_t facts = kUnreached;
+    bool isWaiting = false;
+  };
+
+  // The flow between blocks
+
+  void enter(BlockId block) {
+    const Start& start = starts_[block];
+    state_.displaced = start.displaced;
+    state_.overwritten = start.overwritten;
+    if (std::exchange(loadedFacts_, start.facts) != start.facts)
+      state_.setFacts(factLists_[start.facts]);
+    state_.defined = {};
+    const Block& input = c_.before.blocks[blocks_.destination(block)];
+    for (const LiveIn& liveIn : input.liveIns)
+      state_.defined.insertAll(description_.units(renamed(liveIn.reg)));
+    if (input.isLandingPad)
+      state_.displaced &= calleeSaved_;
+    argumentBytes_ =
+        input.callFrameSize != 0 ? std::optional<std::int64_t>(input.callFrameSize) : std::nullopt;
+  }
+
+  std::uint32_t saveFacts() {
+    if (std::exchange(state_.factsChanged, false) &&
+        (loadedFacts_ == kUnreached ||
+         !std::ranges::is_permutation(state_.facts(), factLists_[loadedFacts_]))) {
+      loadedFacts_ = factLists_.size();
+      factLists_.emplace_back(state_.facts().begin(), state_.facts().end());
+    }
+    return loadedFacts_;
+  }
+
+  void leave(BlockId to, std::uint32_t facts) {
+    Start& start = starts_[to];
+    if (start.facts == kUnreached) {
+      start = {state_.displaced, state_.overwritten, facts, true};
+      return;
+    }
+    if (!((state_.displaced - start.displaced) | (state_.overwritten - start.overwritten)).empty()) {
+      start.displaced |= state_.displaced;
+      start.overwritten |= state_.overwritten;
+      start.isWaiting = true;
+    }
+    const auto isLost = [&](const Fact& fact) { return std::ranges::count(factLists_[facts], fact) == 0; };
+    if (start.facts != facts && std::ranges::any_of(factLists_[start.facts], isLost)) {
+      std::vector<Fact> common = factLists_[start.facts];
+      std::erase_if(common, isLost);
+      start.facts = factLists_.size();
+      factLists_.push_back(std::move(common));
+      start.isWaiting = true;
+    }
+  }
+
+  // Lining a block up with its input
+
+  void runBlock(BlockId block) {
+    const std::span<const Instr> output = c_.after.blocks[block].instrs;
+    input_ = blocks_.input(block);
+    bool hasEnded = false;
+    for (std::size_t at = 0; at < output.size(); ++at) {
+      const Instr& made = output[at];
+      if (made.isDebug())
+        continue;
+      const Instr* original = c_.originOf(made);
+      if (original == nullptr || original->isDebug()) {
+        if (hasEnded && !blocks_.isAddedJump(made) && !description_.is(made, OpcodeFlag::Meta))
+          c_.fail(made, "comes after a terminator");
+        runMade(made);
+        continue;
+      }
+      advanceTo(*original, made);
+      std::size_t last = at;
+      if (isUnchanged(*original, made)) {
+        runUnchanged(made);
+      } else {
+        for (std::size_t next = at + 1; next < output.size(); ++next) {
+          if (output[next].origin == made.origin)
+            last = next;
+          else if (output[next].origin != OriginId::None && !output[next].isDebug())
+            break;
+        }
+        runReplacement(*original, output.subspan(at, last + 1 - at));
+      }
+      at = last;
+      hasEnded |= description_.is(output[at], OpcodeFlag::Terminator) && !c_.target.isPredicated(output[at]);
+    }
+    for (const Instr& original : input_)
+      passOver(original);
+  }
+
+  void advanceTo(const Instr& original, const Instr& made) {
+    if (input_.empty() || original.origin < input_.front().origin || original.origin > input_.back().origin)
+      c_.fail(made, "has been repeated, reordered or moved to another block");
+    for (; &input_.front() != &original; input_ = input_.subspan(1))
+      passOver(input_.front());
+    input_ = input_.subspan(1);
+    noteCallFrame(original);
+  }
+
+  void passOver(const Instr& original) {
+    noteCallFrame(original);
+    const auto matters = [&](const Operand& operand) {
+      return operand.isDef() && operand.isPhysical() && !operand.isDead() &&
+             !c_.reserved.contains(operand.phys());
+    };
+    const bool isIdle = description_.is(original, OpcodeFlag::Pseudo) &&
+                        !description_.is(original, kAccesses | OpcodeFlag::Call | OpcodeFlag::Terminator) &&
+                        !original.isInlineAsm() && std::ranges::none_of(original.operands(), matters);
+    if (!original.isDebug() && !description_.is(original, kCallFrame | OpcodeFlag::Meta) && !isIdle)
+      c_.fail(original, "has been lost or reordered");
+  }
+
+  void noteCallFrame(const Instr& original) {
+    if (description_.is(original, OpcodeFlag::CallFrameSetup))
+      argumentBytes_ = original[0].imm();
+    else if (description_.is(original, OpcodeFlag::CallFrameDestroy))
+      argumentBytes_.reset();
+  }
+
+  PhysReg renamed(PhysReg reg) const {
+    for (const auto& [old, now] : rules_.renamed)
+      if (old == reg)
+        return now;
+    return reg;
+  }
+
+  bool sameOperand(const Operand& old, const Operand& now) const {
+    if (old.isPhysical())
+      return now.isPhysical() && old.isDef() == now.isDef() && renamed(old.phys()) == now.phys();
+    return !old.isFrame() && blocks_.sameOperand(old, now);
+  }
+
+  /// Implicit operands may have been added.
+  bool isUnchanged(const Instr& original, const Instr& made) const {
+    if (original.opcode != made.opcode || original.numOperands > made.numOperands)
+      return false;
+    for (std::size_t at = 0; at < original.numOperands; ++at)
+      if (!sameOperand(original[at], made[at]))
+        return false;
+    return std::ranges::all_of(made.operands().subspan(original.numOperands), [](const Operand& operand) {
+      return operand.isImplicit() && !operand.isDef();
+    });
+  }
+
+  // Instructions
+
+  void requireIntact(const Instr& instr, PhysReg reg) const {
+    if (state_.displaced.containsAny(description_.units(reg)) && !c_.reserved.contains(reg))
+      c_.fail(instr, "reads " + c_.nameOf(reg) + ", which code for the frame has overwritten");
+  }
+
+  std::span<const Effect> describe(const Instr& instr) {
+    effects_.clear();
+    if (instr.isCopy() && instr[1].isPhysical())
+      effects_.push_back(Effect::set(instr[0].phys(), {instr[1].phys()}));
+    else
+      semantics_.describe(c_.after, instr, effects_);
+    return effects_;
+  }
+
+  void runUnchanged(const Instr& instr) {
+    if (description_.is(instr, OpcodeFlag::Return)) {
+      runReturn(instr, instr);
+      return;
+    }
+    for (const Operand& operand : instr.operands())
+      if (isRead(operand))
+        requireIntact(instr, operand.phys());
+    const bool isCall = description_.is(instr, OpcodeFlag::Call);
+    if (isCall)
+      runCall(instr);
+    bool movesStack = false;
+    for (const Operand& operand : instr.operands()) {
+      if (!operand.isDef() || !operand.isPhysical())
+        continue;
+      const bool isReserved = c_.reserved.contains(operand.phys());
+      if (isReserved && description_.overlap(operand.phys(), rules_.pointer))
+        movesStack = true;
+      // Of the reserved registers, only the link register that a call writes is the function's to restore.
+      else if (!isReserved || isCall)
+        for (const RegUnit unit : description_.units(operand.phys()))
+          state_.define(unit, !operand.isDead() || state_.defined.contains(unit));
+    }
+    if (movesStack && !isCall && !instr.isInlineAsm() && !description_.is(instr, kCallFrame))
+      moveStack(instr, !instr.isCopy());
+  }
+
+  /// Without variable-sized objects, what the back end does not describe puts the stack pointer back where it
+  /// was.
+  void moveStack(const Instr& instr, bool isDescribed) {
+    effects_.clear();
+    if (isDescribed)
+      semantics_.describe(c_.after, instr, effects_);
+    std::erase_if(effects_, [&](const Effect& effect) {
+      return effect.kind == Effect::Kind::Store || !description_.overlap(effect.reg, rules_.pointer);
+    });
+    if (!effects_.empty())
+      state_.run(Instr(instr.opcode, {}, instr.location), effects_, saves_);
+    else if (stackMoves_ && !description_.is(instr, kCallFrame))
+      state_.loseStackPointer();
+  }
+
+  void runCall(const Instr& call) {
+    if (const std::optional<StackAddress> top = state_.stackPointer(); top && argumentBytes_) {
+      if (top->offset % rules_.alignment != 0)
+        c_.fail(call, "is made with a misaligned stack pointer");
+      const std::int64_t bytes = std::max<std::int64_t>(*argumentBytes_, rules_.calleeArea);
+      map_.noteCall(call, *top, bytes);
+      state_.loseCellsBelow(*top + bytes);
+    }
+    for (const Operand& operand : call.operands())
+      if (operand.isMask())
+        state_.clobber(c_.after.masks[operand.mask()].clobberedUnits & allocatable_);
+    // The pseudo that ends the sequence tells what the callee has popped.
+    const auto end = std::ranges::find_if(
+        input_, [&](const Instr& next) { return description_.is(next, kCallFrame | OpcodeFlag::Call); });
+    if (end != input_.end() && description_.is(*end, OpcodeFlag::CallFrameDestroy))
+      moveStack(*end, true);
+  }
+
+  void runMade(const Instr& made) {
+    if (made.opcode == op::CFI_INSTRUCTION)
+      return;
+    for (const Operand& operand : made.operands())
+      if (operand.isFrame() || operand.isVirtual())
+        c_.fail(made, "still has a frame index or a virtual register");
+    if (!semantics_.isEncodable(c_.after, made))
+      c_.fail(made, "has an operand that does not fit its field");
+    saves_.clear();
+    state_.run(made, describe(made), saves_);
+    if (made.origin == OriginId::None || !hasFrameIndex(*c_.originOf(made)))
+      for (const Fact& save : saves_)
+        map_.noteSave(made, save);
+  }
+
+  void runReturn(const Instr& original, const Instr& made) {
+    // A return's own loads come after its reads.
+    UnitSet results;
+    for (const Operand& operand : original.operands()) {
+      if (!isRead(operand) || c_.reserved.contains(operand.phys()))
+        continue;
+      const PhysReg reg = renamed(operand.phys());
+      const std::span<const RegUnit> units = description_.units(reg);
+      const bool mayBeLink = operand.isImplicit() || !description_.is(original, OpcodeFlag::Call);
+      if (!mayBeLink || !calleeSaved_.containsAny(units) || state_.overwritten.containsAny(units))
+        requireIntact(made, reg);
+      results.insertAll(units);
+    }
+    results &= state_.defined;
+    const FrameState taken = [&] {
+      FrameState state = state_;
+      state.run(Instr(made.opcode, {}, made.location), describe(made), saves_);
+      return state;
+    }();
+    if (c_.before.callsEhReturn || c_.before.declaration.has("naked"))
+      return;
+    if (taken.stackPointer() != StackAddress{.offset = rules_.entryOffset})
+      c_.fail(made, "leaves the function without restoring the stack pointer");
+    if (const UnitSet lost = taken.overwritten - results; !lost.empty())
+      for (const PhysReg reg : c_.target.calleeSaved(c_.before))
+        if (lost.containsAny(description_.units(reg)))
+          c_.fail(made, "leaves the function without restoring " + c_.nameOf(reg));
+  }
+
+  // Instructions that have been replaced
+
+  struct Reference {
+    std::size_t operand;
+    std::int64_t displacement;
+    const Instr* instr = nullptr;
+    std::optional<StackAddress> address = {}, top = {};
+  };
+
+  /// `code` starts and ends with an instruction that stands for `original`.
+  void runReplacement(const Instr& original, std::span<const Instr> code) {
+    if (!description_.is(original, OpcodeFlag::Pseudo | OpcodeFlag::Return | kCallFrame) &&
+        !hasFrameIndex(original))
+      c_.fail(code.front(), "has been changed, though it had no frame index");
+    references_.clear();
+    for (std::size_t at = 0; at < original.numOperands; ++at)
+      if (original[at].isFrame() && !description_.is(original, OpcodeFlag::Meta) &&
+          c_.before.frame.objects[original[at].frame()].kind != FrameObjectKind::VariableSized)
+        if (const auto displacement = semantics_.displacement(c_.before, original, at))
+          references_.push_back({at, *displacement});
+    if (!description_.is(original, kCallFrame))
+      checkLikeness(original, code);
+
+    UnitSet written;
+    for (const Instr& made : code) {
+      if (made.isDebug())
+        continue;
+      if (made.origin != original.origin) {
+        runMade(made);
+        continue;
+      }
+      followReferences(original, made);
+      if (description_.is(made, OpcodeFlag::Return)) {
+        if (!semantics_.isEncodable(c_.after, made))
+          c_.fail(made, "has an operand that does not fit its field");
+        runReturn(original, made);
+      } else {
+        runPart(original, made, written);
+      }
+    }
+    for (const Reference& reference : references_)
+      checkReference(original, code.back(), reference);
+    for (const Operand& operand : original.operands())
+      if (operand.isDef() && operand.isPhysical() && !c_.reserved.contains(operand.phys()))
+        state_.adopt(renamed(operand.phys()));
+  }
+
+  /// An expansion may use a source as a temporary, and `written` collects those.
+  void runPart(const Instr& original, const Instr& made, UnitSet& written) {
+    for (const Operand& operand : made.operands()) {
+      if (!isRead(operand) ||
+          (made.opcode != original.opcode && written.containsAny(description_.units(operand.phys()))))
+        continue;
+      if (std::ranges::any_of(original.operands(), [&](const Operand& old) {
+            return isRead(old) && description_.overlap(renamed(old.phys()), operand.phys());
+          }))
+        requireIntact(made, operand.phys());
+    }
+    for (const Operand& operand : made.operands())
+      if (operand.isDef() && operand.isPhysical())
+        written.insertAll(description_.units(operand.phys()));
+    if (made.opcode == original.opcode && !hasFrameIndex(made) &&
+        (made.isInlineAsm() || description_.is(made, OpcodeFlag::Call | kCallFrame)))
+      runUnchanged(made);
+    else
+      runMade(made);
+  }
+
+  /// What a back end expands is not compared in full, but it must keep the original's registers and accesses.
+  void checkLikeness(const Instr& original, std::span<const Instr> code) const {
+    const Instr& last = code.back();
+    if (code.size() == 1 && last.opcode == original.opcode && last.numOperands == original.numOperands) {
+      std::ptrdiff_t changes = 0;
+      for (std::size_t at = 0; at < original.numOperands; ++at) {
+        const Operand& old = original[at];
+        if (old.isFrame())
+          changes -= original.isInlineAsm() ? 2 : 1;
+        else if (!sameOperand(old, last[at]) && (old.isPhysical() || (old.hasText() && !last[at].hasText())))
+          c_.fail(last, "has changed operand " + std::to_string(at) + " of its origin");
+        else if (!sameOperand(old, last[at]) && !old.isReg())
+          ++changes;
+      }
+      if (changes > 0 && hasFrameIndex(original))
+        c_.fail(last, "has changed more than the address of its origin");
+      return;
+    }
+    if (!hasFrameIndex(original))
+      return;
+    const auto anyPart = [&](auto predicate) {
+      return std::ranges::any_of(
+          code, [&](const Instr& made) { return made.origin == original.origin && predicate(made); });
+    };
+    for (const OpcodeFlags access : {OpcodeFlag::MayLoad, OpcodeFlag::MayStore})
+      if (description_.is(original, access) && !description_.is(original, OpcodeFlag::SideEffects) &&
+          !anyPart([&](const Instr& made) { return description_.is(made, access); }))
+        c_.fail(last, "does not access memory as its origin did");
+    for (const Operand& old : original.operands()) {
+      if (!old.isPhysical() || old.has(RegFlag::Implicit | RegFlag::Undef) ||
+          c_.reserved.contains(old.phys()))
+        continue;
+      const auto keepsIt = [&](const Operand& now) {
+        return now.isPhysical() && now.isDef() == old.isDef() &&
+               description_.overlap(renamed(old.phys()), now.phys());
+      };
+      if (!old.isDead() &&
+          !anyPart([&](const Instr& made) { return std::ranges::any_of(made.operands(), keepsIt); }))
+        c_.fail(last, "has lost " + c_.nameOf(old.phys()) + " from its origin");
+    }
+  }
+
+  void followReferences(const Instr& original, const Instr& made) {
+    for (Reference& reference : references_) {
+      std::optional<Sum> sum;
+      if (!made.isCopy())
+        sum = semantics_.address(c_.after, made, original, reference.operand);
+      else if (made[1].isPhysical() && !description_.is(original, kAccesses))
+        sum = Sum{made[1].phys()};
+      if (sum) {
+        reference.instr = &made;
+        reference.address = state_.addressOf(*sum);
+        reference.top = state_.stackPointer();
+      }
+    }
+  }
+
+  void checkReference(const Instr& original, const Instr& last, const Reference& reference) {
+    const FrameId object = original[reference.operand].frame();
+    if (!reference.address)
+      c_.fail(reference.instr != nullptr ? *reference.instr : last,
+              "reaches for " + c_.nameOf(object) +
+                  " through a register that is not known to point into the frame");
+    const StackAddress start = *reference.address + -reference.displacement;
+    map_.noteObject(*reference.instr, object, start);
+    const FrameObject& info = c_.before.frame.objects[object];
+    if (reference.top && description_.is(original, kAccesses) && info.size != 0)
+      map_.noteAccess(*reference.instr, object, start, *reference.top);
+    if (info.isFixed && description_.is(original, OpcodeFlag::MayStore) &&
+        !description_.is(original, OpcodeFlag::SideEffects))
+      state_.overwrite(*reference.address, 1);
+  }
+
+  const Comparison& c_;
+  const Description& description_;
+  const BlockMatch& blocks_;
+  const Semantics& semantics_;
+  const StackRules rules_;
+  UnitSet calleeSaved_, allocatable_;
+  FrameState state_;
+  StackMap map_;
+  IdVector<BlockId, Start> starts_;
+  std::vector<std::vector<Fact>> factLists_;
+  std::uint32_t loadedFacts_ = kUnreached;
+  const bool stackMoves_;
+
+  std::span<const Instr> input_; ///< What is left of the block.
+  std::optional<std::int64_t> argumentBytes_;
+  std::vector<Effect> effects_;
+  std::vector<Fact> saves_;
+  std::vector<Reference> references_;
+};
+
+} // namespace
+
+void checkFrame(Comparison& comparison, const BlockMatch& blocks) {
+  comparison.reserved |= comparison.target.reservedRegisters(comparison.after);
+  if (comparison.target.semantics() != nullptr)
+    FrameCheck(comparison, blocks).run();
+}
+
+} // namespace mcr::check

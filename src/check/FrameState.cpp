@@ -1,0 +1,241 @@
+#include "check/FrameState.h"
+
+#include <algorithm>
+
+namespace mcr::check {
+
+using Kind = FrameValue::Kind;
+
+FrameState::FrameState(const Comparison& comparison, const StackRules& rules, const UnitSet& calleeSaved)
+    : c_(comparison), rules_(rules), calleeSaved_(calleeSaved) {
+  const RegClassId pointers = c_.description.info(rules.pointer).minimalClass;
+  unusedBits_ = pointers != RegClassId::None && c_.description.info(pointers).spillSize == 4 ? 32 : 0;
+  record({rules.pointer, 0, {}, {Kind::Address, 0, {.offset = rules.entryOffset}}});
+}
+
+FrameValue FrameState::number(std::uint64_t bits) const {
+  return {Kind::Number, 0, {.offset = static_cast<std::int64_t>(bits << unusedBits_) >> unusedBits_}};
+}
+
+// Sub- and super-registers with the same low end hold the same number.
+std::optional<FrameValue> FrameState::numberIn(PhysReg reg) const {
+  if (reg == PhysReg::None)
+    return number(0);
+  for (const Fact& fact : facts_)
+    if (fact.value.kind <= Kind::Shifted && fact.reg != PhysReg::None &&
+        (fact.reg == reg || c_.description.units(fact.reg).front() == c_.description.units(reg).front()))
+      return fact.value;
+  return std::nullopt;
+}
+
+std::optional<FrameValue> FrameState::sum(const Sum& sum) const {
+  std::optional<FrameValue> base = numberIn(sum.base), index = numberIn(sum.index);
+  if (!base || !index)
+    return std::nullopt;
+  if (index->kind != Kind::Number)
+    std::swap(base, index);
+  if (index->kind != Kind::Number || base->kind == Kind::Shifted)
+    return std::nullopt;
+  const std::uint64_t total = std::uint64_t{0} + base->address.offset + index->address.offset + sum.offset;
+  base->address.offset = number(total).address.offset;
+  return base;
+}
+
+std::optional<StackAddress> FrameState::addressOf(const Sum& address) const {
+  const std::optional<FrameValue> value = sum(address);
+  return value && value->kind == Kind::Address ? std::optional(value->address) : std::nullopt;
+}
+
+std::optional<FrameValue> FrameState::alignDown(const StackAddress& address, std::int64_t mask) const {
+  if (mask >= 0 || !std::has_single_bit(-static_cast<std::uint64_t>(mask)) || mask == INT64_MIN)
+    return std::nullopt;
+  if (-mask <= std::max<std::int64_t>(address.alignment, rules_.alignment))
+    return FrameValue{Kind::Address, 0, {address.alignment, address.anchor, address.offset & mask}};
+  if (address.alignment != 1)
+    return std::nullopt;
+  return FrameValue{Kind::Address, 0, {-mask, address.offset & -std::int64_t{rules_.alignment}, 0}};
+}
+
+std::optional<FrameValue> FrameState::shift(const FrameValue& value, std::int64_t count) const {
+  const auto bits = static_cast<std::uint64_t>(value.address.offset);
+  if (count <= -64 || count >= 64)
+    return std::nullopt;
+  if (value.kind == Kind::Number)
+    return number(count >= 0 ? bits << count : (bits << unusedBits_ >> unusedBits_) >> -count);
+  if (value.kind == Kind::Address && count < 0)
+    return FrameValue{Kind::Shifted, static_cast<std::uint32_t>(-count), value.address};
+  if (value.kind == Kind::Shifted && count == value.detail)
+    return alignDown(value.address, static_cast<std::int64_t>(~std::uint64_t{0} << count));
+  return std::nullopt;
+}
+
+std::optional<FrameValue> FrameState::compute(const Effect& effect) const {
+  const Sum& operands = effect.operands;
+  const std::optional<FrameValue> left = numberIn(operands.base);
+  const std::optional<FrameValue> right = sum({operands.index, operands.offset});
+  if (effect.kind == Effect::Kind::Set)
+    return sum(operands);
+  if (!left || !right || right->kind != Kind::Number)
+    return std::nullopt;
+  const std::int64_t amount = right->address.offset;
+  switch (effect.kind) {
+  case Effect::Kind::Subtract:
+    return sum({operands.base, static_cast<std::int64_t>(-static_cast<std::uint64_t>(amount))});
+  case Effect::Kind::ShiftLeft: return shift(*left, amount);
+  case Effect::Kind::And:
+    if (left->kind == Kind::Address)
+      return alignDown(left->address, amount);
+    return left->kind == Kind::Number ? std::optional(number(left->address.offset & amount)) : std::nullopt;
+  case Effect::Kind::Or:
+    return left->kind == Kind::Number ? std::optional(number(left->address.offset | amount)) : std::nullopt;
+  default: return std::nullopt;
+  }
+}
+
+/// All that `reg` holds is about to arrive in `place`.
+void FrameState::gatherContents(PhysReg reg, Fact place) {
+  const auto arrive = [&](const FrameValue& value) {
+    place.value = value;
+    arriving_.push_back(place);
+  };
+  const std::span<const RegUnit> units = c_.description.units(reg);
+  if (calleeSaved_.containsAny(units) && !overwritten.containsAny(units))
+    arrive({Kind::OnEntry, index(reg)});
+  if (defined.containsAny(units) && !displaced.containsAny(units))
+    arrive({Kind::Current, index(reg)});
+  for (const Fact& fact : facts_)
+    if (fact.reg != PhysReg::None && c_.description.units(fact.reg).front() == units.front())
+      arrive(fact.value);
+}
+
+void FrameState::gather(const Effect& effect) {
+  const Sum& operands = effect.operands;
+  if (effect.kind == Effect::Kind::Store) {
+    if (const std::optional<StackAddress> cell = addressOf(operands)) {
+      stores_.emplace_back(*cell, effect.bytes);
+      if (effect.reg != PhysReg::None)
+        gatherContents(effect.reg, {PhysReg::None, effect.bytes, *cell, {}});
+    }
+  } else if (effect.kind == Effect::Kind::Load) {
+    const std::optional<StackAddress> cell = addressOf(operands);
+    for (const Fact& fact : facts_)
+      if (fact.reg == PhysReg::None && fact.cell == cell && fact.bytes == effect.bytes)
+        arriving_.push_back({effect.reg, 0, {}, fact.value});
+  } else if (effect.kind == Effect::Kind::Set && operands.base != PhysReg::None && operands.offset == 0 &&
+             operands.index == PhysReg::None) {
+    gatherContents(operands.base, {effect.reg, 0, {}, {}});
+  } else if (const std::optional<FrameValue> value = compute(effect)) {
+    arriving_.push_back({effect.reg, 0, {}, *value});
+  }
+}
+
+void FrameState::run(const Instr& instr, std::span<const Effect> effects, std::vector<Fact>& saves) {
+  arriving_.clear();
+  stores_.clear();
+  for (const Effect& effect : effects)
+    gather(effect);
+
+  for (const auto& [cell, bytes] : stores_)
+    overwrite(cell, bytes);
+  for (const Effect& effect : effects)
+    if (effect.kind != Effect::Kind::Store && effect.reg != PhysReg::None)
+      wipe(effect.reg);
+  // Calls and the like name the stack pointer among their results, and leave it as it was.
+  for (const Operand& operand : instr.operands())
+    if (operand.isDef() && operand.isPhysical() &&
+        !(operand.isImplicit() && c_.description.overlap(operand.phys(), rules_.pointer)))
+      wipe(operand.phys());
+
+  for (const Fact& fact : arriving_) {
+    record(fact);
+    if (fact.reg == PhysReg::None && fact.value.kind >= Kind::OnEntry)
+      saves.push_back(fact);
+  }
+  if (const std::optional<StackAddress> top = stackPointer())
+    loseCellsBelow(*top + -std::int64_t{rules_.redZone});
+}
+
+void FrameState::wipe(PhysReg reg) {
+  for (const RegUnit unit : c_.description.units(reg)) {
+    if (defined.contains(unit))
+      displaced.insert(unit);
+    if (calleeSaved_.contains(unit))
+      overwritten.insert(unit);
+    if (mentioned_.contains(unit))
+      forget(unit, false);
+  }
+}
+
+void FrameState::record(const Fact& fact) {
+  if (fact.reg != PhysReg::None && fact.value.kind >= Kind::OnEntry) {
+    const auto owner = static_cast<PhysReg>(fact.value.detail);
+    if (c_.description.overlap(owner, fact.reg)) {
+      for (const RegUnit unit : c_.description.units(fact.reg))
+        if (std::ranges::count(c_.description.units(owner), unit) != 0)
+          (fact.value.kind == Kind::OnEntry ? overwritten : displaced).erase(unit);
+      return;
+    }
+  }
+  if (std::ranges::find(facts_, fact) != facts_.end())
+    return;
+  facts_.push_back(fact);
+  factsChanged = true;
+  mention(fact);
+}
+
+void FrameState::mention(const Fact& fact) {
+  if (fact.reg != PhysReg::None)
+    mentioned_.insertAll(c_.description.units(fact.reg));
+  if (fact.value.kind == Kind::Current)
+    mentioned_.insertAll(c_.description.units(static_cast<PhysReg>(fact.value.detail)));
+}
+
+void FrameState::setFacts(std::span<const Fact> facts) {
+  facts_.assign(facts.begin(), facts.end());
+  mentioned_ = {};
+  for (const Fact& fact : facts_)
+    mention(fact);
+}
+
+void FrameState::forget(RegUnit unit, bool alsoCopies) {
+  const auto holds = [&](PhysReg reg) { return std::ranges::count(c_.description.units(reg), unit) != 0; };
+  dropFacts([&](const Fact& fact) {
+    return holds(fact.reg) ||
+           (alsoCopies && fact.value.kind == Kind::Current && holds(static_cast<PhysReg>(fact.value.detail)));
+  });
+  if (alsoCopies)
+    mentioned_.erase(unit);
+}
+
+void FrameState::clobber(const UnitSet& units) {
+  defined -= units;
+  displaced -= units;
+  overwritten |= units & calleeSaved_;
+  (mentioned_ & units).forEach([&](RegUnit unit) { forget(unit, true); });
+}
+
+void FrameState::adopt(PhysReg reg) {
+  displaced.eraseAll(c_.description.units(reg));
+  defined.insertAll(c_.description.units(reg));
+  dropFacts([&](const Fact& fact) {
+    return fact.value.kind == Kind::Current &&
+           c_.description.overlap(reg, static_cast<PhysReg>(fact.value.detail));
+  });
+}
+
+void FrameState::loseStackPointer() { forget(c_.description.units(rules_.pointer).front(), false); }
+
+void FrameState::overwrite(const StackAddress& start, std::int64_t bytes) {
+  dropFacts([&](const Fact& fact) {
+    return fact.reg == PhysReg::None && fact.cell.sharesBase(start) &&
+           fact.cell.offset < start.offset + bytes && start.offset < fact.cell.offset + fact.bytes;
+  });
+}
+
+void FrameState::loseCellsBelow(const StackAddress& limit) {
+  dropFacts([&](const Fact& fact) {
+    return fact.reg == PhysReg::None && fact.cell.sharesBase(limit) && fact.cell.offset < limit.offset;
+  });
+}
+
+} // namespace mcr::check

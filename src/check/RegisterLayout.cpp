@@ -1,0 +1,145 @@
+#include "check/RegisterLayout.h"
+
+#include <algorithm>
+
+namespace mcr::check {
+
+RegisterLayout::RegisterLayout(const Description& description)
+    : description_(description), physical_(description.registers.size()), pieces_(1) {}
+
+std::uint32_t RegisterLayout::ownBits(PhysReg reg) const {
+  for (const PhysReg super : description_.superRegs(reg))
+    for (const SubRegister& sub : description_.subRegs(super))
+      if (sub.reg == reg && description_.info(sub.idx).bitSize != SubRegIdxInfo::kUnknown)
+        return description_.info(sub.idx).bitSize;
+  std::uint32_t bits = 0;
+  for (const RegClassInfo& regClass : description_.classes)
+    if (regClass.members.contains(reg))
+      bits = std::max(bits, regClass.spillSize * 8U);
+  // Status registers in no class hold something, however much.
+  return bits != 0 ? bits : 8;
+}
+
+// Sub-registers are listed from the low end, each before its own parts.
+void RegisterLayout::appendLeaves(PhysReg reg, std::vector<Leaf>& leaves) const {
+  const std::size_t first = leaves.size();
+  const std::uint32_t start = leaves.empty() ? 0 : leaves.back().position + leaves.back().bits;
+  for (const SubRegister& sub : description_.subRegs(reg))
+    if (std::ranges::none_of(std::span(leaves).subspan(first),
+                             [&](const Leaf& leaf) { return description_.covers(sub.reg, leaf.reg); }))
+      appendLeaves(sub.reg, leaves);
+  if (leaves.size() == first)
+    leaves.push_back({reg, static_cast<std::uint16_t>(start), 0});
+  Leaf& last = leaves.back();
+  last.bits = std::max<std::uint32_t>(last.position + last.bits, start + ownBits(reg)) - last.position;
+}
+
+std::span<const RegisterLayout::Leaf> RegisterLayout::leavesOf(PhysReg reg) {
+  for (const auto& [known, leaves] : leaves_)
+    if (known == reg)
+      return leaves;
+  std::vector<Leaf> leaves;
+  appendLeaves(reg, leaves);
+  return leaves_.emplace_back(reg, arena_.copy(std::span<const Leaf>(leaves))).second;
+}
+
+PhysReg RegisterLayout::containerOf(PhysReg leaf) const {
+  if (description_.superRegs(leaf).empty())
+    return leaf;
+  const PhysReg top = std::ranges::max(description_.superRegs(leaf), {},
+                                       [&](PhysReg reg) { return description_.subRegs(reg).size(); });
+  for (const SubRegister& sub : description_.subRegs(top))
+    for (const PhysReg super : description_.superRegs(sub.reg))
+      if (!description_.covers(top, super))
+        return leaf;
+  return top;
+}
+
+template <class WholeOf>
+Piece RegisterLayout::embed(PhysReg reg, WholeOf wholeOf) {
+  std::vector<Segment> segments;
+  const std::span<const Leaf> leaves = leavesOf(reg);
+  for (const Leaf& leaf : leaves) {
+    const PhysReg whole = wholeOf(leaf.reg);
+    const Leaf there = *std::ranges::find(leavesOf(whole), leaf.reg, &Leaf::reg);
+    const std::uint16_t bits = &leaf == &leaves.back() ? std::max(leaf.bits, there.bits) : leaf.bits;
+    if (!segments.empty() && segments.back().place == index(whole) &&
+        segments.back().offset + segments.back().bits == there.position)
+      segments.back().bits += bits;
+    else
+      segments.push_back({index(whole), there.position, leaf.position, bits});
+  }
+  const auto width = static_cast<std::uint16_t>(leaves.back().position + leaves.back().bits);
+  if (segments.size() == 1)
+    return {segments.front(), width};
+  return {{Piece::kOwnPlaces, 0, 0, 0},
+          width,
+          static_cast<std::uint16_t>(segments.size()),
+          arena_.copy(std::span<const Segment>(segments)).data()};
+}
+
+const Piece& RegisterLayout::addPhysical(PhysReg reg) {
+  const Piece piece = embed(reg, [&](PhysReg leaf) {
+    const PhysReg container = containerOf(leaf);
+    if (std::ranges::find(containers_, container) == containers_.end())
+      containers_.push_back(container);
+    return container;
+  });
+  physical_[reg] = static_cast<std::uint16_t>(pieces_.size());
+  return pieces_.emplace_back(piece);
+}
+
+// A virtual register is laid out like any member of its class that has the part.
+Piece RegisterLayout::makePart(RegClassId regClass, SubRegIdx idx) {
+  const std::uint32_t spillBits = description_.info(regClass).spillSize * 8U;
+  for (const PhysReg member : description_.order(regClass)) {
+    const PhysReg part = description_.subReg(member, idx);
+    if (part == PhysReg::None)
+      continue;
+    const Piece piece = embed(part, [&](PhysReg) { return member; });
+    if (idx != SubRegIdx::None)
+      return piece;
+    return Piece::whole(0, 0, spillBits == 0 ? piece.width : std::min<std::uint32_t>(spillBits, piece.width));
+  }
+  return Piece::whole(0, 0, spillBits);
+}
+
+Piece RegisterLayout::of(Place place, RegClassId regClass, SubRegIdx idx) {
+  auto known = std::ranges::find_if(
+      parts_, [&](const Part& part) { return part.regClass == regClass && part.idx == idx; });
+  Piece piece = known != parts_.end()
+                    ? known->piece
+                    : parts_.emplace_back(Part{regClass, idx, makePart(regClass, idx)}).piece;
+  piece.only.place = place;
+  return piece;
+}
+
+std::span<const Segment> RegisterLayout::clobbered(PhysReg container, const CallMask& mask,
+                                                   const RegSet& reserved) {
+  clobbered_.clear();
+  if (mask.preserved.contains(container))
+    return {};
+  for (const Leaf& leaf : leavesOf(container)) {
+    // An artificial part is reserved or not with the register that it belongs to.
+    const std::span<const PhysReg> supers = description_.superRegs(leaf.reg);
+    const bool isArtificial = description_.info(leaf.reg).isArtificial && !supers.empty();
+    if (reserved.contains(isArtificial ? supers.front() : leaf.reg))
+      continue;
+    const std::uint32_t end = leaf.position + leaf.bits;
+    std::uint32_t kept = leaf.position;
+    const auto keep = [&](PhysReg reg) {
+      if (!mask.preserved.contains(reg))
+        return;
+      const Piece piece = of(reg);
+      kept = std::max<std::uint32_t>(kept, piece.count != 0 ? end : piece.only.offset + piece.width);
+    };
+    keep(leaf.reg);
+    std::ranges::for_each(supers, keep);
+    if (kept < end)
+      clobbered_.push_back(
+          {index(container), static_cast<std::uint16_t>(kept), 0, static_cast<std::uint16_t>(end - kept)});
+  }
+  return clobbered_;
+}
+
+} // namespace mcr::check

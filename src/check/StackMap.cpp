@@ -1,0 +1,111 @@
+#include "check/StackMap.h"
+
+#include <algorithm>
+
+namespace mcr::check {
+
+void StackMap::noteObject(const Instr& instr, FrameId object, const StackAddress& start) {
+  const FrameObject& info = c_.before.frame.objects[object];
+  Extent& known = objects_[object];
+  if (known.instr != nullptr && known.start != start)
+    c_.fail(instr, "and " + c_.nameOf(*known.instr) + " disagree on where " + c_.nameOf(object) + " is");
+  if (known.instr != nullptr)
+    return;
+  const auto alignment = static_cast<std::int64_t>(info.alignment);
+  if (info.isFixed && start != StackAddress{.offset = info.offset})
+    c_.fail(instr, "misses " + c_.nameOf(object) + ", which is at offset " + std::to_string(info.offset));
+  // A function may forbid realigning its stack, and then its objects make do.
+  const std::int64_t granted = std::max<std::int64_t>(start.alignment, rules_.alignment);
+  const bool makesDo = c_.before.declaration.has("no-realign-stack");
+  if (!info.isFixed &&
+      ((alignment > granted && !makesDo) || start.offset % std::min(alignment, granted) != 0))
+    c_.fail(instr, "finds " + c_.nameOf(object) + " at an address that is not a multiple of " +
+                       std::to_string(alignment));
+  known = {start, static_cast<std::int64_t>(info.size), object, &instr};
+}
+
+void StackMap::noteAccess(const Instr& instr, FrameId object, const StackAddress& address,
+                          const StackAddress& top) {
+  if (!address.sharesBase(top) || c_.before.frame.objects[object].isFixed)
+    return;
+  if (address.offset < top.offset - rules_.redZone)
+    c_.fail(instr, "accesses " + c_.nameOf(object) + " below the stack pointer");
+  Extent& lowest = levels_[top].lowest;
+  if (lowest.instr == nullptr || address.offset < lowest.start.offset)
+    lowest = {address, 0, object, &instr};
+}
+
+void StackMap::noteSave(const Instr& instr, const Fact& save) {
+  Extent& known = saves_[save.cell];
+  if (known.bytes < save.bytes)
+    known = {save.cell, save.bytes, FrameId::None, &instr};
+}
+
+void StackMap::noteCall(const Instr& call, const StackAddress& top, std::int64_t bytes) {
+  Extent& known = levels_[top].call;
+  if (known.instr == nullptr || known.bytes < bytes)
+    known = {top, bytes, FrameId::None, &call};
+}
+
+bool StackMap::isLocal(const Extent& extent) const {
+  return extent.object != FrameId::None && !c_.before.frame.objects[extent.object].isFixed;
+}
+
+std::string StackMap::nameOf(const Extent& extent) const {
+  return extent.object == FrameId::None ? "a saved register" : c_.nameOf(extent.object);
+}
+
+// Fixed objects may overlap each other and the saves. The extents share a base.
+void StackMap::checkDisjoint(std::vector<Extent>& extents) const {
+  std::ranges::sort(extents, {},
+                    [](const Extent& extent) { return std::pair(extent.start.offset, extent.object); });
+  const auto end = [](const Extent* extent) {
+    return extent != nullptr ? extent->start.offset + extent->bytes : INT64_MIN;
+  };
+  const Extent *furthest = nullptr, *furthestLocal = nullptr;
+  for (const Extent& extent : extents) {
+    const Extent* rival = isLocal(extent) ? furthest : furthestLocal;
+    if (end(rival) > extent.start.offset)
+      c_.fail(*extent.instr, "uses " + nameOf(extent) + ", which overlaps " + nameOf(*rival));
+    if (end(&extent) > end(furthest))
+      furthest = &extent;
+    if (isLocal(extent) && end(&extent) > end(furthestLocal))
+      furthestLocal = &extent;
+  }
+}
+
+void StackMap::checkOverlaps() const {
+  for (const auto& [top, level] : levels_)
+    if (level.lowest.instr != nullptr && level.call.instr != nullptr &&
+        level.lowest.start.offset < top.offset + level.call.bytes)
+      c_.fail(*level.call.instr, "gives " + nameOf(level.lowest) + " to the callee to overwrite");
+
+  std::map<std::pair<std::int64_t, std::int64_t>, std::vector<Extent>> byBase;
+  const auto add = [&](const Extent& extent) {
+    if (extent.bytes > 0)
+      byBase[{extent.start.alignment, extent.start.anchor}].push_back(extent);
+  };
+  std::ranges::for_each(objects_, add);
+  for (const auto& [cell, save] : saves_)
+    add(save);
+
+  // Seen from the entry, the things on a realigned base lie anywhere that the rounding may put them.
+  std::vector<Extent>& plain = byBase[{1, 0}];
+  for (auto& [base, extents] : byBase) {
+    if (&extents == &plain)
+      continue;
+    checkDisjoint(extents);
+    std::int64_t end = INT64_MIN;
+    for (const Extent& extent : extents)
+      end = std::max(end, extent.start.offset + extent.bytes);
+    const auto local = std::ranges::find_if(extents, [&](const Extent& extent) { return isLocal(extent); });
+    Extent all = local != extents.end() ? *local : extents.front();
+    const std::int64_t start = extents.front().start.offset - (base.first - rules_.alignment);
+    all.start = {.offset = base.second + start};
+    all.bytes = end - start;
+    plain.push_back(all);
+  }
+  checkDisjoint(plain);
+}
+
+} // namespace mcr::check

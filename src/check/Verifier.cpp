@@ -1,0 +1,336 @@
+// What the passes and the back ends' hooks take for granted beyond the grammar.
+#include "check/Check.h"
+#include "check/Comparison.h"
+#include "ir/Error.h"
+
+#include <algorithm>
+
+namespace mcr {
+namespace {
+
+bool namesRegister(const Operand& operand) { return operand.isReg() && !operand.reg().isNone(); }
+
+std::size_t countExplicit(const Instr& instr) {
+  std::size_t count = instr.numOperands;
+  while (count > 0 && instr[count - 1].isImplicit())
+    --count;
+  return count;
+}
+
+class Verifier {
+public:
+  Verifier(const Function& fn, const Target& target)
+      : fn_(fn), target_(target), description_(target.description), blocks_(fn.blocks.size()),
+        definitions_(fn.vregs.size()) {}
+
+  void run() {
+    for (const BlockId block : fn_.layout)
+      checkBlock(block);
+    if (hasPhis_)
+      checkPhiEdges();
+    checkDefinitions();
+  }
+
+private:
+  struct BlockMarks {
+    BlockId successorOf = BlockId::None, predecessorOf = BlockId::None;
+    const Instr* namedBy = nullptr;
+  };
+  enum Seen : std::uint8_t { Read = 1, Written = 2 };
+
+  [[noreturn]] void fail(const Instr& instr, const std::string& what) const {
+    refuse(instr.where(), std::string(description_.nameOf(instr.opcode)) + " " + what);
+  }
+  [[noreturn]] void fail(const Instr& instr, std::size_t at, const std::string& what) const {
+    refuse(instr.where(), "operand " + std::to_string(at) + " of " +
+                              std::string(description_.nameOf(instr.opcode)) + " " + what);
+  }
+  std::string nameOf(const Operand& operand) const {
+    return "'" + check::registerName(fn_, description_, operand) + "'";
+  }
+  std::string nameOf(BlockId block) const { return "'%bb." + std::to_string(fn_.blocks[block].number) + "'"; }
+  std::string nameOf(RegClassId regClass) const {
+    return "'" + std::string(description_.nameOf(regClass)) + "'";
+  }
+
+  void checkBlock(BlockId id) {
+    const Block& block = fn_.blocks[id];
+    for (const Successor& successor : block.successors)
+      blocks_[successor.block].successorOf = id;
+    for (const LiveIn& liveIn : block.liveIns)
+      written_.insert(liveIn.reg);
+    bool allowsPhis = true, hasEnded = false;
+    for (std::size_t at = 0; at < block.instrs.size(); ++at) {
+      const Instr& instr = block.instrs[at];
+      if (instr.isDebug())
+        continue;
+      const bool isBundled = instr.has(InstrFlag::Bundled) ||
+                             (at + 1 < block.instrs.size() && block.instrs[at + 1].has(InstrFlag::Bundled));
+      if (instr.opcode == op::PHI && (!allowsPhis || isBundled))
+        fail(instr, "must stand at the start of its block");
+      allowsPhis = instr.opcode == op::PHI;
+      if (description_.is(instr, OpcodeFlag::Terminator))
+        hasEnded = true;
+      else if (hasEnded && !isBundled)
+        fail(instr, "is not a terminator, but follows one");
+      // Its result is optional, though its description does not say so.
+      if (instr.opcode != op::PATCHPOINT)
+        checkShape(instr);
+      checkOperands(id, instr);
+      if (index(instr.opcode) < static_cast<std::uint32_t>(op::Shared::Count))
+        checkSharedOpcode(instr);
+    }
+  }
+
+  void checkShape(const Instr& instr) const {
+    const OpcodeInfo& info = description_.info(instr.opcode);
+    const std::span<const OperandInfo> infos = description_.operands(instr.opcode);
+    if (instr.numOperands < infos.size() ||
+        (!infos.empty() && instr[infos.size() - 1].isImplicit() && !info.has(OpcodeFlag::Variadic)))
+      fail(instr, "needs " + std::to_string(infos.size()) + " explicit operands, not " +
+                      std::to_string(countExplicit(instr)));
+    // The last operand that a variadic opcode declares stands for its list.
+    const bool endsInList = info.has(OpcodeFlag::Variadic) && infos.size() > info.numDefs;
+    for (std::size_t at = 0; at < infos.size() - (endsInList ? 1 : 0); ++at)
+      checkDescribed(instr, at, infos[at], at < info.numDefs);
+    if (endsInList)
+      checkClass(instr, infos.size() - 1);
+    if (!info.has(OpcodeFlag::Variadic))
+      for (const Operand& operand : instr.operands().subspan(infos.size()))
+        if (!operand.isImplicit() && !operand.isMask() && operand.kind != OperandKind::Metadata &&
+            operand.kind != OperandKind::Other)
+          fail(instr, "takes " + std::to_string(infos.size()) + " explicit operands, not " +
+                          std::to_string(countExplicit(instr)));
+    if (info.has(OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy) &&
+        (instr.numOperands == 0 || !instr[0].isImm() || instr[0].imm() < 0))
+      fail(instr, "must start with the size of the call's arguments");
+  }
+
+  void checkDescribed(const Instr& instr, std::size_t at, const OperandInfo& info, bool isResult) const {
+    const Operand& operand = instr[at];
+    if (operand.isImplicit())
+      fail(instr, at, "must not be implicit");
+    if (isResult && (!operand.isReg() || (!operand.isDef() && !info.isOptionalDef)))
+      fail(instr, at, "must be a register that it defines");
+    if (!isResult && operand.isDef() && !info.isOptionalDef &&
+        !description_.is(instr, OpcodeFlag::VariadicOperandsAreDefs))
+      fail(instr, at, "must not be a definition");
+    if (operand.isReg()) {
+      if (info.type == OperandType::Immediate || info.type == OperandType::PcRelative)
+        fail(instr, at, "must not be a register");
+      checkClass(instr, at);
+    } else if (!operand.isFrame() && (info.type == OperandType::Register ||
+                                      description_.operandClass(instr.opcode, at) != RegClassId::None)) {
+      fail(instr, at, "must be a register");
+    }
+  }
+
+  void checkClass(const Instr& instr, std::size_t at) const {
+    const Operand& operand = instr[at];
+    const RegClassId wanted = description_.operandClass(instr.opcode, at);
+    if (wanted == RegClassId::None || !namesRegister(operand) || operand.isImplicit())
+      return;
+    if (operand.isPhysical()) {
+      if (!description_.contains(wanted, operand.phys()))
+        fail(instr, at, "must be in the class " + nameOf(wanted) + ", and " + nameOf(operand) + " is not");
+      return;
+    }
+    const RegClassId given = fn_.vregs[operand.virt()].regClass;
+    if (operand.sub() == SubRegIdx::None
+            ? description_.info(wanted).subClasses.contains(given)
+            : description_.classWithPartIn(given, operand.sub(), wanted) == given)
+      return;
+    checkPart(instr, operand, operand.sub());
+    fail(instr, at,
+         "must be in the class " + nameOf(wanted) + ", but " + nameOf(operand) +
+             (operand.sub() == SubRegIdx::None ? " has the class " : " is a part of the class ") +
+             nameOf(given));
+  }
+
+  void checkPart(const Instr& instr, const Operand& whole, SubRegIdx idx) const {
+    const RegClassId regClass = fn_.vregs[whole.virt()].regClass;
+    if (idx != SubRegIdx::None && !description_.info(idx).classes.contains(regClass))
+      refuse(instr.where(), "not every register of the class " + nameOf(regClass) + " has a part '" +
+                                std::string(description_.nameOf(idx)) + "'");
+  }
+
+  void checkOperands(BlockId block, const Instr& instr) {
+    for (std::size_t at = 0; at < instr.numOperands; ++at) {
+      const Operand& operand = instr[at];
+      if (operand.isVirtual()) {
+        checkPart(instr, operand, operand.sub());
+        std::uint8_t& seen = definitions_[operand.virt()];
+        if (operand.isDef() && (seen & Written) != 0 && fn_.isSsa)
+          refuse(instr.where(), nameOf(operand) + " is defined twice in a function in SSA form");
+        seen |= operand.isDef() ? Written : operand.isUndef() ? 0 : Read;
+      } else if (operand.isPhysical()) {
+        if (operand.isDef() || !operand.isUndef())
+          (operand.isDef() ? written_ : read_).insert(operand.phys());
+        if (operand.isTied() && instr[operand.tiedTo].isPhysical() &&
+            !operand.sameValue(instr[operand.tiedTo]))
+          fail(instr, "ties " + nameOf(operand) + " to another register, " + nameOf(instr[operand.tiedTo]));
+      } else if (operand.isBlock() && blocks_[operand.block()].successorOf != block &&
+                 (description_.is(instr, OpcodeFlag::Branch) || instr.opcode == op::INLINEASM_BR)) {
+        fail(instr, "goes to " + nameOf(operand.block()) + ", which is not among its block's successors");
+      } else if (operand.isReg() && operand.isTied() && namesRegister(instr[operand.tiedTo])) {
+        fail(instr, at, "is tied, so it must be a register");
+      }
+    }
+  }
+
+  void checkSharedOpcode(const Instr& instr) {
+    const std::size_t count = countExplicit(instr);
+    if (instr.isCopy()) {
+      requireRegister(instr, 0);
+      if (!instr[1].isReg())
+        fail(instr, 1, "must be a register");
+    } else if (instr.opcode == op::PHI) {
+      checkPhi(instr);
+    } else if (instr.opcode == op::REG_SEQUENCE) {
+      if (count < 3 || count % 2 == 0)
+        fail(instr, "needs a sub-register index after each source");
+      for (std::size_t at = 1; at < count; at += 2)
+        checkInsertion(instr, at, 0);
+    } else if (instr.opcode == op::INSERT_SUBREG || instr.opcode == op::SUBREG_TO_REG) {
+      if (instr.opcode == op::INSERT_SUBREG)
+        requireRegister(instr, 1);
+      checkInsertion(instr, 2, 0);
+    } else if (instr.opcode == op::EXTRACT_SUBREG) {
+      checkInsertion(instr, 1, 1);
+    } else if (instr.isInlineAsm()) {
+      checkInlineAsm(instr);
+    }
+  }
+
+  void requireRegister(const Instr& instr, std::size_t at) const {
+    if (!namesRegister(instr[at]))
+      fail(instr, at, "must be a register");
+  }
+
+  /// A source at `at`, followed by the index of a part of operand `whole`.
+  void checkInsertion(const Instr& instr, std::size_t at, std::size_t whole) const {
+    requireRegister(instr, 0);
+    requireRegister(instr, at);
+    if (instr[at].isDef())
+      fail(instr, at, "must not be a definition");
+    const Operand& index = instr[at + 1];
+    if ((index.kind != OperandKind::SubRegIndex && !index.isImm()) || index.payload == 0 ||
+        index.payload >= description_.subRegIndices.size())
+      fail(instr, at + 1, "must be a sub-register index");
+    const auto part = static_cast<SubRegIdx>(index.payload);
+    const Operand& reg = instr[whole];
+    const SubRegIdx composed = description_.compose(reg.sub(), part);
+    if (reg.isVirtual() ? composed == SubRegIdx::None ||
+                              description_.classWithPartIn(fn_.vregs[reg.virt()].regClass, composed,
+                                                           RegClassId::None) == RegClassId::None
+                        : description_.subReg(reg.phys(), part) == PhysReg::None)
+      refuse(instr.where(), nameOf(reg) + " has no part '" + std::string(description_.nameOf(part)) + "'");
+  }
+
+  void checkPhi(const Instr& phi) {
+    hasPhis_ = true;
+    if (!phi[0].isVirtual() || phi[0].sub() != SubRegIdx::None)
+      fail(phi, "must define a whole virtual register");
+    if (phi.numOperands % 2 == 0)
+      fail(phi, "needs a block after each source");
+    for (std::size_t at = 1; at < phi.numOperands; at += 2) {
+      if (!phi[at].isVirtual() || phi[at].has(RegFlag::Def | RegFlag::Implicit))
+        fail(phi, at, "must be a virtual register that it reads");
+      if (!phi[at + 1].isBlock())
+        fail(phi, at + 1, "must be a block");
+    }
+  }
+
+  // After the text and its flags come groups: a word whose bits 3 to 15 count the operands that follow it.
+  void checkInlineAsm(const Instr& instr) const {
+    if (instr.numOperands < 2 || instr[0].kind != OperandKind::ExternalSymbol || !instr[1].isImm())
+      fail(instr, "must start with its text and its flags");
+    std::size_t at = 2;
+    while (at < instr.numOperands && (instr[at].isImm() || instr[at].kind == OperandKind::WideImmediate)) {
+      const std::size_t count = (fn_.immediateOf(instr[at]) >> 3) & 0x1fff;
+      if (at + count >= instr.numOperands)
+        fail(instr, at, "announces more operands than follow");
+      at += count + 1;
+    }
+    for (; at < instr.numOperands; ++at)
+      if (!instr[at].isImplicit() && instr[at].kind != OperandKind::Metadata && !instr[at].isMask())
+        fail(instr, at, "belongs to no group of operands");
+  }
+
+  void checkPhiEdges() {
+    std::vector<std::pair<BlockId, BlockId>> edges; // To, from.
+    for (const BlockId block : fn_.layout)
+      for (const Successor& successor : fn_.blocks[block].successors)
+        edges.emplace_back(successor.block, block);
+    std::ranges::sort(edges);
+    for (const BlockId block : fn_.layout) {
+      const auto edgesIn = std::ranges::equal_range(edges, block, {}, &std::pair<BlockId, BlockId>::first);
+      for (const auto& [to, from] : edgesIn)
+        blocks_[from].predecessorOf = block;
+      for (const Instr& phi : fn_.blocks[block].instrs) {
+        if (phi.isDebug())
+          continue;
+        if (phi.opcode != op::PHI)
+          break;
+        if (block == fn_.entry())
+          fail(phi, "cannot stand in the entry block");
+        for (std::size_t at = 2; at < phi.numOperands; at += 2) {
+          if (blocks_[phi[at].block()].predecessorOf != block)
+            fail(phi, "names " + nameOf(phi[at].block()) + ", which is not a predecessor");
+          blocks_[phi[at].block()].namedBy = &phi;
+        }
+        for (const auto& [to, from] : edgesIn)
+          if (blocks_[from].namedBy != &phi)
+            fail(phi, "has no source for the predecessor " + nameOf(from));
+      }
+    }
+  }
+
+  /// The physical registers that are read, though no part of them is written or live into any block.
+  RegSet undefinedRegisters() {
+    if (!fn_.tracksRegLiveness)
+      return {};
+    for (const FunctionLiveIn& liveIn : fn_.liveIns)
+      written_.insert(liveIn.reg);
+    written_.insertAll(target_.calleeSaved(fn_));
+    UnitSet defined;
+    written_.forEach([&](PhysReg reg) { defined.insertAll(description_.units(reg)); });
+    RegSet undefined;
+    (read_ - target_.reservedRegisters(fn_)).forEach([&](PhysReg reg) {
+      if (!defined.containsAny(description_.units(reg)) && description_.info(reg).isAllocatable)
+        undefined.insert(reg);
+    });
+    return undefined;
+  }
+
+  void checkDefinitions() {
+    const RegSet undefined = undefinedRegisters();
+    if (undefined.empty() && std::ranges::count(definitions_, Read) == 0)
+      return;
+    for (const BlockId block : fn_.layout)
+      for (const Instr& instr : fn_.blocks[block].instrs)
+        for (const Operand& operand : instr.operands()) {
+          if (!operand.isUse() || operand.has(RegFlag::Undef | RegFlag::Debug))
+            continue;
+          if (operand.isVirtual() && definitions_[operand.virt()] == Read)
+            refuse(instr.where(), nameOf(operand) + " is read but never defined");
+          if (operand.isPhysical() && undefined.contains(operand.phys()))
+            refuse(instr.where(),
+                   nameOf(operand) + " is read but never defined; is it missing from 'liveins'?");
+        }
+  }
+
+  const Function& fn_;
+  const Target& target_;
+  const Description& description_;
+  IdVector<BlockId, BlockMarks> blocks_;
+  IdVector<VReg, std::uint8_t> definitions_;
+  RegSet read_, written_;
+  bool hasPhis_ = false;
+};
+
+} // namespace
+
+void verifyInput(const Function& fn, const Target& target) { Verifier(fn, target).run(); }
+
+} // namespace mcr
