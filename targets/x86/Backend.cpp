@@ -1,5 +1,6 @@
 #include "target/Features.h"
 #include "x86/X86Target.h"
+#include "x86/X87.h"
 
 namespace mcr::x86 {
 namespace {
@@ -15,7 +16,10 @@ std::unique_ptr<Target> makeTarget(const TargetSpec& spec) {
 } // namespace
 
 extern const Backend backend;
-constexpr Backend backend{
-    .name = "x86", .architectures = kArchitectures, .ownsTriple = ownsTriple, .makeTarget = makeTarget};
+constexpr Backend backend{.name = "x86",
+                          .architectures = kArchitectures,
+                          .passNames = {&kX87PassName, 1},
+                          .ownsTriple = ownsTriple,
+                          .makeTarget = makeTarget};
 
 } // namespace mcr::x86

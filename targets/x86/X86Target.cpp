@@ -2,6 +2,7 @@
 
 #include "ir/Error.h"
 #include "x86/Variants.h"
+#include "x86/X87.h"
 
 #include <llvm/TargetParser/Triple.h>
 
@@ -61,6 +62,9 @@ void X86Target::variants(const Instr& instr, std::vector<Variant>& out) const {
   appendVariants(description, is64Bit, instr, out);
 }
 
-std::span<const TargetPass> X86Target::passes() const { return {}; }
+std::span<const TargetPass> X86Target::passes() const {
+  static constexpr TargetPass kPasses[] = {{kX87PassName, TargetPass::Stage::BeforeFrame, stackifyX87}};
+  return kPasses;
+}
 
 } // namespace mcr::x86
