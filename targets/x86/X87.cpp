@@ -11,6 +11,7 @@
 #include <llvm/ADT/IntEqClasses.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace mcr::x86 {
 namespace {

@@ -3,12 +3,12 @@
 // afterwards.
 #include "x86/X87Block.h"
 
-#include "analysis/DebugNumbers.h"
 #include "ir/Error.h"
 #include "x86/X87Forms.h"
 #include "x86/X87Stack.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace mcr::x86 {
 namespace {
@@ -274,8 +274,15 @@ private:
     made.flags = instr.flags;
     made.notes = instr.notes;
     made.origin = instr.origin;
-    setDebugNumber(fn_, made, 0);
+    dropDebugNumber(made);
     recordSource();
+  }
+
+  /// The results that a variable could refer to are no longer operands.
+  void dropDebugNumber(Instr& instr) {
+    InstrNotes notes = fn_.notes[instr.notes];
+    if (std::exchange(notes.debugNumber, 0) != 0)
+      instr.notes = fn_.notes.add(notes);
   }
 
   Instr withoutFlatOperands(const Instr& instr) {
@@ -284,8 +291,7 @@ private:
     Instr made = fn_.clone(instr);
     const auto removed = std::ranges::remove_if(made.operands(), isFlat);
     made.numOperands -= static_cast<std::uint16_t>(removed.size());
-    // A reference to a result may now name another operand, or none.
-    setDebugNumber(fn_, made, 0);
+    dropDebugNumber(made);
     return made;
   }
 

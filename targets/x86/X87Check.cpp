@@ -147,7 +147,8 @@ private:
     }
     if (old.isInlineAsm())
       for (const FlatReg input : contract.inputs)
-        expect(flat_.at(input), entry(input));
+        expect((flatAccess(description_, old).reads & bitOf(input)) != 0 ? flat_.at(input) : kUndefined,
+               entry(input));
     else
       require(stack_.size() == contract.inputs.size(), "holds other values at a call or a return");
     if (old.opcode == op::INLINEASM_BR)

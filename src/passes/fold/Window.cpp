@@ -1,6 +1,7 @@
 #include "passes/fold/Window.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace mcr::fold {
 
