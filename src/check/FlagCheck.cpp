@@ -16,55 +16,122 @@ struct Fault {
   const char* what;
 };
 
+/// Looks at 64 units at a time, numbered as they are first met, so that a set is one word. Few functions have
+/// more.
 class FlagCheck {
 public:
   FlagCheck(const Comparison& comparison, const Function& fn)
       : description_(comparison.description), reserved_(comparison.reserved), fn_(fn),
-        sets_(fn.blocks.size()) {
-    for (const FrameObject& object : fn.frame.objects)
-      if (fn.frame.isCalleeSavedInfoValid && object.calleeSaved != PhysReg::None &&
-          object.calleeSavedRestored && !reserved_.contains(object.calleeSaved))
-        restored_.push_back(object.calleeSaved);
-  }
+        numbers_(description_.unitRoots.size(), kUnnumbered) {}
 
   std::optional<Fault> run(std::span<const BlockId> postorder) {
-    for (const BlockId block : postorder)
-      if (summarise(block); fault_)
-        return fault_;
-    while (propagate(postorder)) {
-    }
-    for (const BlockId block : postorder) {
-      const Sets& sets = sets_[block];
-      (sets.arriving & sets.exposed).forEach([&](RegUnit unit) {
-        fault_ = {block, nullptr, description_.unitRoots[index(unit)],
-                  ", which a kill flag, a dead flag or a missing live-in before it has given up"};
-      });
+    for (; !fault_ && (firstNumber_ == 0 || firstNumber_ < units_.size()); firstNumber_ += 64) {
+      sets_.assign(fn_.blocks.size(), {});
+      registers_.assign(description_.registers.size(), {});
+      masks_.assign(fn_.masks.size(), {});
+      calls_.clear();
+      findRestored();
+      for (const BlockId block : postorder)
+        summarise(block);
+      // Only now are all units numbered.
+      for (const auto& [block, mask] : calls_)
+        sets_[block].changed |= unitsOf(mask);
+      while (propagate(postorder)) {
+      }
+      for (const BlockId block : postorder)
+        if (const Units lost = sets_[block].arriving & sets_[block].exposed)
+          report(block, nullptr, nameOf(lost),
+                 ", which a kill flag, a dead flag or a missing live-in before it has given up");
     }
     return fault_;
   }
 
 private:
+  using Units = std::uint64_t;
+  static constexpr std::uint16_t kUnnumbered = 0xffff;
+
   struct Sets {
-    UnitSet liveIn, liveOut;
-    UnitSet givenUp, changed; ///< By the block itself.
-    UnitSet exposed;          ///< Read or declared live before it changes them.
-    UnitSet arriving;         ///< Given up on some way to the block.
+    Units liveIn = 0, liveOut = 0;
+    Units givenUp = 0, changed = 0; ///< By the block itself.
+    Units exposed = 0;              ///< Read or declared live before it changes them.
+    Units arriving = 0;             ///< Given up on some way to the block.
     bool isDone = false;
   };
+  struct Register {
+    Units units = 0; ///< None if it is reserved.
+    bool isKnown = false, hasOthers = false;
+  };
+  struct Mask {
+    Units units = 0;
+    std::size_t examined = 0;
+  };
 
-  bool follows(const Operand& operand) const {
-    return operand.isPhysical() && !reserved_.contains(operand.phys());
+  Units unitsOf(RegUnit unit) {
+    if (numbers_[unit] == kUnnumbered) {
+      numbers_[unit] = units_.size();
+      units_.push_back(unit);
+    }
+    const std::size_t bit = numbers_[unit] - firstNumber_;
+    return bit < 64 ? Units{1} << bit : 0;
+  }
+
+  Units unitsOf(PhysReg reg) {
+    if (!registers_[reg].isKnown)
+      learn(reg);
+    return registers_[reg].units;
+  }
+
+  void learn(PhysReg reg) {
+    Register& known = registers_[reg];
+    known.isKnown = true;
+    if (!reserved_.contains(reg))
+      for (const RegUnit unit : description_.units(reg)) {
+        known.units |= unitsOf(unit);
+        known.hasOthers |= unitsOf(unit) == 0;
+      }
+  }
+
+  /// Those numbered so far that a call clobbers.
+  Units unitsOf(MaskId id) {
+    Mask& mask = masks_[id];
+    for (; mask.examined < 64 && firstNumber_ + mask.examined < units_.size(); ++mask.examined)
+      if (fn_.masks[id].clobberedUnits.contains(units_[firstNumber_ + mask.examined]))
+        mask.units |= Units{1} << mask.examined;
+    return mask.units;
+  }
+
+  Units unitsOf(const LiveIn& liveIn) {
+    if (liveIn.lanes == kAllLanes || reserved_.contains(liveIn.reg))
+      return unitsOf(liveIn.reg);
+    Units units = 0;
+    for (std::size_t at = 0; at < description_.units(liveIn.reg).size(); ++at)
+      if ((description_.unitLanes(liveIn.reg)[at] & liveIn.lanes) != 0)
+        units |= unitsOf(description_.units(liveIn.reg)[at]);
+    return units;
+  }
+
+  PhysReg nameOf(Units units) const {
+    return description_.unitRoots[index(units_[firstNumber_ + std::countr_zero(units)])];
+  }
+
+  void report(BlockId block, const Instr* instr, PhysReg reg, const char* what) {
+    if (!fault_)
+      fault_ = {block, instr, reg, what};
+  }
+
+  void findRestored() {
+    restored_ = 0;
+    if (fn_.frame.isCalleeSavedInfoValid)
+      for (const FrameObject& object : fn_.frame.objects)
+        if (object.calleeSaved != PhysReg::None && object.calleeSavedRestored)
+          restored_ |= unitsOf(object.calleeSaved);
   }
 
   void summarise(BlockId id) {
     const Block& block = fn_.blocks[id];
-    Sets& sets = sets_[id];
-    for (const LiveIn& liveIn : block.liveIns) {
-      const std::span<const RegUnit> units = description_.units(liveIn.reg);
-      for (std::size_t at = 0; at < units.size() && !reserved_.contains(liveIn.reg); ++at)
-        if (liveIn.lanes == kAllLanes || (description_.unitLanes(liveIn.reg)[at] & liveIn.lanes) != 0)
-          sets.liveIn.insert(units[at]);
-    }
+    Sets sets;
+    for (const LiveIn& liveIn : block.liveIns)
+      sets.liveIn |= unitsOf(liveIn);
     sets.liveOut = sets.exposed = sets.liveIn;
     const std::span<const Instr> instrs = block.instrs;
     for (std::size_t first = 0, end = 1; first < instrs.size(); first = end++) {
@@ -72,72 +139,51 @@ private:
         ++end;
       const std::size_t skipped = end > first + 1 && instrs[first].opcode == op::BUNDLE ? 1 : 0;
       if (end > first + 1 || !instrs[first].isDebug())
-        step(id, instrs.subspan(first + skipped, end - first - skipped));
+        step(id, instrs.subspan(first + skipped, end - first - skipped), sets);
     }
-    if (!restored_.empty() && block.successors.empty() && !instrs.empty() &&
+    if ((restored_ & sets.givenUp) != 0 && block.successors.empty() &&
         description_.is(instrs.back(), OpcodeFlag::Return))
-      for (const PhysReg reg : restored_)
-        if (sets.givenUp.containsAny(description_.units(reg)))
-          fault_ = {id, &instrs.back(), reg, " for the caller, after a kill or dead flag"};
+      report(id, &instrs.back(), nameOf(restored_ & sets.givenUp),
+             " for the caller, after a kill or dead flag");
+    sets_[id] = sets;
   }
 
-  void step(BlockId block, std::span<const Instr> bundle) {
-    Sets& sets = sets_[block];
-    kills_.clear();
-    defs_.clear();
-    const CallMask* mask = nullptr;
+  void step(BlockId block, std::span<const Instr> bundle, Sets& sets) {
+    Units killed = 0, clobbered = 0, dead = 0, defined = 0;
     for (const Instr& instr : bundle)
       for (const Operand& operand : instr.operands()) {
         if (operand.isMask()) {
-          mask = &fn_.masks[operand.mask()];
-        } else if (follows(operand) && operand.isDef()) {
-          defs_.push_back(&operand);
-        } else if (follows(operand) && operand.readsReg()) {
-          read(block, instr, operand.phys());
-          if (operand.isKill())
-            kills_.push_back(operand.phys());
+          clobbered |= unitsOf(operand.mask());
+          calls_.emplace_back(block, operand.mask());
+        }
+        if (!operand.isPhysical())
+          continue;
+        const Units units = unitsOf(operand.phys());
+        if (operand.isDef()) {
+          (operand.isDead() ? dead : defined) |= units;
+        } else if (operand.readsReg()) {
+          if ((units & ~sets.liveOut) != 0)
+            readNotLive(block, instr, operand.phys(), sets);
+          killed |= operand.isKill() ? units : 0;
         }
       }
-    for (const PhysReg reg : kills_)
-      for (const RegUnit unit : description_.units(reg))
-        if (sets.liveOut.contains(unit))
-          giveUp(sets, unit);
-    if (mask != nullptr) {
-      sets.changed |= mask->clobberedUnits;
-      sets.liveOut -= mask->clobberedUnits;
-      sets.givenUp -= mask->clobberedUnits;
-    }
     // Where a live and a dead result overlap, the live one counts.
-    for (const Operand* def : defs_)
-      for (const RegUnit unit : description_.units(def->phys())) {
-        sets.changed.insert(unit);
-        if (def->isDead())
-          giveUp(sets, unit);
-      }
-    for (const Operand* def : defs_)
-      if (!def->isDead()) {
-        sets.liveOut.insertAll(description_.units(def->phys()));
-        sets.givenUp.eraseAll(description_.units(def->phys()));
-      }
+    sets.givenUp = (((sets.givenUp | (killed & sets.liveOut)) & ~clobbered) | dead) & ~defined;
+    sets.liveOut = (sets.liveOut & ~(killed | clobbered | dead)) | defined;
+    sets.changed |= dead | defined;
   }
 
-  static void giveUp(Sets& sets, RegUnit unit) {
-    sets.liveOut.erase(unit);
-    sets.givenUp.insert(unit);
-  }
-
-  void read(BlockId block, const Instr& instr, PhysReg reg) {
-    Sets& sets = sets_[block];
-    const std::span<const RegUnit> units = description_.units(reg);
-    if (sets.liveOut.containsAll(units) || fault_)
-      return;
-    if (sets.givenUp.containsAny(units))
-      fault_ = {block, &instr, reg, " after a kill or dead flag"};
-    else if (!sets.liveOut.containsAny(units))
-      fault_ = {block, &instr, reg, ", which is neither live into the block nor defined"};
-    for (const RegUnit unit : units)
-      if (!sets.changed.contains(unit))
-        sets.exposed.insert(unit);
+  void readNotLive(BlockId block, const Instr& instr, PhysReg reg, Sets& sets) {
+    const Units units = unitsOf(reg);
+    if ((units & sets.givenUp) != 0)
+      report(block, &instr, reg, " after a kill or dead flag");
+    if ((units & sets.liveOut) == 0 && !registers_[reg].hasOthers)
+      report(block, &instr, reg, ", which is neither live into the block nor defined");
+    Units changed = sets.changed;
+    for (auto call = calls_.rbegin();
+         call != calls_.rend() && call->first == block && (units & ~changed) != 0; ++call)
+      changed |= unitsOf(call->second);
+    sets.exposed |= units & ~changed;
   }
 
   /// Returns whether another round is needed.
@@ -147,16 +193,15 @@ private:
       Sets& from = sets_[*at];
       if (std::exchange(from.isDone, true))
         continue;
-      const UnitSet givenUp = from.givenUp | (from.arriving - from.changed);
+      const Units givenUp = from.givenUp | (from.arriving & ~from.changed);
       for (const Successor& successor : fn_.blocks[*at].successors) {
         Sets& to = sets_[successor.block];
-        UnitSet arriving = givenUp | (from.liveOut - to.liveIn);
+        Units arriving = givenUp | (from.liveOut & ~to.liveIn);
         // The unwinder defines some of a landing pad's live-ins.
         if (fn_.blocks[successor.block].isLandingPad)
-          arriving -= to.liveIn & from.changed;
-        arriving |= to.arriving;
-        if (arriving != to.arriving) {
-          to.arriving = arriving;
+          arriving &= ~(to.liveIn & from.changed);
+        if ((arriving & ~to.arriving) != 0) {
+          to.arriving |= arriving;
           again |= std::exchange(to.isDone, false);
         }
       }
@@ -167,9 +212,14 @@ private:
   const Description& description_;
   const RegSet& reserved_;
   const Function& fn_;
+  IdVector<RegUnit, std::uint16_t> numbers_;
+  std::vector<RegUnit> units_;
+  std::size_t firstNumber_ = 0;
+  IdVector<PhysReg, Register> registers_;
+  IdVector<MaskId, Mask> masks_;
   IdVector<BlockId, Sets> sets_;
-  std::vector<PhysReg> restored_, kills_;
-  std::vector<const Operand*> defs_;
+  std::vector<std::pair<BlockId, MaskId>> calls_;
+  Units restored_ = 0;
   std::optional<Fault> fault_;
 };
 

@@ -5,7 +5,11 @@
 namespace mcr::check {
 
 RegisterLayout::RegisterLayout(const Description& description)
-    : description_(description), physical_(description.registers.size()), pieces_(1) {}
+    : description_(description), physical_(description.registers.size()), bits_(physical_.size()),
+      pieces_(1) {
+  pieces_.reserve(32);
+  leaves_.reserve(32);
+}
 
 std::uint32_t RegisterLayout::ownBits(PhysReg reg) const {
   for (const PhysReg super : description_.superRegs(reg))
@@ -21,7 +25,7 @@ std::uint32_t RegisterLayout::ownBits(PhysReg reg) const {
 }
 
 // Sub-registers are listed from the low end, each before its own parts.
-void RegisterLayout::appendLeaves(PhysReg reg, std::vector<Leaf>& leaves) const {
+void RegisterLayout::appendLeaves(PhysReg reg, std::vector<Leaf>& leaves) {
   const std::size_t first = leaves.size();
   const std::uint32_t start = leaves.empty() ? 0 : leaves.back().position + leaves.back().bits;
   for (const SubRegister& sub : description_.subRegs(reg))
@@ -30,15 +34,18 @@ void RegisterLayout::appendLeaves(PhysReg reg, std::vector<Leaf>& leaves) const 
       appendLeaves(sub.reg, leaves);
   if (leaves.size() == first)
     leaves.push_back({reg, static_cast<std::uint16_t>(start), 0});
+  if (bits_[reg] == 0)
+    bits_[reg] = ownBits(reg);
   Leaf& last = leaves.back();
-  last.bits = std::max<std::uint32_t>(last.position + last.bits, start + ownBits(reg)) - last.position;
+  last.bits = std::max<std::uint32_t>(last.position + last.bits, start + bits_[reg]) - last.position;
 }
 
 std::span<const RegisterLayout::Leaf> RegisterLayout::leavesOf(PhysReg reg) {
   for (const auto& [known, leaves] : leaves_)
     if (known == reg)
       return leaves;
-  std::vector<Leaf> leaves;
+  std::vector<Leaf>& leaves = newLeaves_;
+  leaves.clear();
   appendLeaves(reg, leaves);
   return leaves_.emplace_back(reg, arena_.copy(std::span<const Leaf>(leaves))).second;
 }
@@ -48,6 +55,8 @@ PhysReg RegisterLayout::containerOf(PhysReg leaf) const {
     return leaf;
   const PhysReg top = std::ranges::max(description_.superRegs(leaf), {},
                                        [&](PhysReg reg) { return description_.subRegs(reg).size(); });
+  if (std::ranges::find(containers_, top) != containers_.end())
+    return top;
   for (const SubRegister& sub : description_.subRegs(top))
     for (const PhysReg super : description_.superRegs(sub.reg))
       if (!description_.covers(top, super))
@@ -57,7 +66,8 @@ PhysReg RegisterLayout::containerOf(PhysReg leaf) const {
 
 template <class WholeOf>
 Piece RegisterLayout::embed(PhysReg reg, WholeOf wholeOf) {
-  std::vector<Segment> segments;
+  std::vector<Segment>& segments = newSegments_;
+  segments.clear();
   const std::span<const Leaf> leaves = leavesOf(reg);
   for (const Leaf& leaf : leaves) {
     const PhysReg whole = wholeOf(leaf.reg);

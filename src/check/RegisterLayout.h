@@ -70,7 +70,7 @@ private:
   };
 
   std::uint32_t ownBits(PhysReg reg) const;
-  void appendLeaves(PhysReg reg, std::vector<Leaf>& leaves) const;
+  void appendLeaves(PhysReg reg, std::vector<Leaf>& leaves);
   std::span<const Leaf> leavesOf(PhysReg reg);
   PhysReg containerOf(PhysReg leaf) const;
   template <class WholeOf>
@@ -80,12 +80,13 @@ private:
 
   const Description& description_;
   Arena arena_;
-  IdVector<PhysReg, std::uint16_t> physical_;
+  IdVector<PhysReg, std::uint16_t> physical_, bits_; ///< 0 until needed.
   std::vector<Piece> pieces_;
   std::vector<std::pair<PhysReg, std::span<const Leaf>>> leaves_;
   std::vector<Part> parts_;
   std::vector<PhysReg> containers_;
-  std::vector<Segment> clobbered_;
+  std::vector<Leaf> newLeaves_;
+  std::vector<Segment> newSegments_, clobbered_;
 };
 
 } // namespace mcr::check

@@ -38,6 +38,7 @@ X86Target::X86Target(const TargetSpec& spec, const FeatureSet& features)
   isDarwin = triple.isOSDarwin();
   stackAlignment = is64Bit || isDarwin || triple.isOSLinux() || triple.isOSKFreeBSD() ? 16 : 4;
   findFixedRegisters();
+  semantics_ = makeSemantics(*this);
 }
 
 void X86Target::requireSupported(const Function& fn) const {

@@ -1,9 +1,13 @@
 #pragma once
 
 #include "target/Backend.h"
+#include "target/Semantics.h"
 #include "x86/Tables.h"
 
 namespace mcr::x86 {
+
+class X86Target;
+std::unique_ptr<Semantics> makeSemantics(const X86Target& target);
 
 class X86Target final : public Target {
 public:
@@ -18,6 +22,7 @@ public:
   void requireSupported(const Function& fn) const override;
   std::span<const TargetPass> passes() const override;
   std::unique_ptr<FrameLowering> frameLowering(Function& fn) const override;
+  const Semantics* semantics() const override { return semantics_.get(); }
   std::string_view whyLlcCannotLowerFrame(const Function& fn) const override;
 
   RegSet reservedRegisters(const Function& fn) const override;
@@ -58,6 +63,7 @@ private:
   void findFixedRegisters();
 
   FeatureSet features_;
+  std::unique_ptr<Semantics> semantics_;
   RegSet alwaysReserved_;
   std::array<PhysReg, RegSet::kCapacity> footprints_{};
   std::vector<PhysReg> byteOrder_, legacyByteOrder_, byteOrderWithoutRex2_;
