@@ -141,9 +141,8 @@ EdgeSite EdgeCode::siteIntoJoin(const Edge& edge, bool inOwnTable, bool inShared
   const Block& to = fn_.blocks[edge.to];
   if (to.isLandingPad)
     return EdgeSite::Nowhere;
-  if (to.isAsmGotoTarget)
-    if (const auto exit = earlyExit(fn_, from, description); exit && names(from.instrs[*exit], edge.to))
-      return EdgeSite::Nowhere;
+  if (to.isAsmGotoTarget && earlyExit(fn_, from, description))
+    return EdgeSite::Nowhere;
 
   bool namesRegister = false, redirectable = true;
   for (const Instr& instr : terminators(from, description)) {

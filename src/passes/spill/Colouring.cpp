@@ -5,8 +5,7 @@
 #include "passes/spill/Colouring.h"
 
 #include "analysis/MinCut.h"
-#include "passes/spill/Ranges.h"
-#include "passes/spill/SpillCode.h"
+#include "passes/spill/Recolouring.h"
 
 namespace mcr::spill {
 namespace {
@@ -22,16 +21,14 @@ class Colourer {
 public:
   Colourer(const Problem& problem, const Residency& residency, bool fold)
       : problem_(problem), registers_(problem.registers), residency_(residency),
-        ranges_(problem, residency, fold), plan_(problem), wished_(problem.fixed.size()) {
+        palette_(problem, residency, fold), ranges_(palette_.ranges), plan_(problem),
+        wished_(problem.fixed.size()) {
     plan_.policy.folding = fold ? Policy::Folding::Always : Policy::Folding::Never;
     plan_.policy.stores = Policy::Stores::Cheapest;
     plan_.closed = residency.closed;
-    plan_.busy = problem.fixed;
-    for (const BlockId block : problem.flow.order())
-      mark(plan_.busy, problem.entryOf(block), problem.exitOf(block), plan_.closed[block]);
   }
 
-  Plan run() && {
+  Plan run(unsigned effort) && {
     const std::size_t unsplit = ranges_.all.size();
     for (const RangeId range : ranges_.all.ids())
       noteWishes(range);
@@ -39,7 +36,9 @@ public:
     for (const RangeId range : IdRange<RangeId>(unsplit))
       if (!ranges_.all[range].isDecided)
         colourLocal(range);
+    plan_.cost = residency_.cost + (Costs::kInstruction * recolour(problem_, palette_, effort));
     writePlan();
+    plan_.busy = std::move(palette_.busy);
     return std::move(plan_);
   }
 
@@ -49,49 +48,21 @@ private:
     float weight;
   };
 
-  static void mark(std::vector<Cells>& table, Position first, Position last, Cells cells) {
-    for (Position at = first; at <= last; ++at)
-      table[at] |= cells;
-  }
-  static Cells gather(const std::vector<Cells>& table, const Range& range) {
-    Cells cells;
-    for (Position at = range.first; at <= range.last; ++at)
-      cells |= table[at];
-    return cells;
-  }
   static bool anyFree(const ClassInfo& info, const Cells& blocked) {
     return info.width == 1 ? !(info.cells - blocked).empty()
                            : std::ranges::any_of(info.order, [&](const Candidate& candidate) {
                                return !candidate.cells.intersects(blocked);
                              });
   }
-  const ClassInfo& classOf(RangeId range) const { return problem_.classOf(ranges_.all[range].value); }
-  float frequency(RangeId range) const { return problem_.flow.frequency(ranges_.all[range].block); }
-
-  void assign(RangeId id, const Candidate& candidate) {
-    Range& range = ranges_.all[id];
-    range.reg = candidate.reg;
-    range.isDecided = true;
-    mark(plan_.busy, range.first, range.last, candidate.cells);
-  }
 
   // Preferences
-
-  /// The register that makes the bond's copy vanish if its other end has `other`.
-  PhysReg matching(const Bond& bond, PhysReg other, const ClassInfo& own) const {
-    return matchingRegister(problem_.description, other, bond.otherPart, bond.ownPart, own.id);
-  }
-  PhysReg wantedBy(const Bond& bond, const ClassInfo& own) const {
-    const PhysReg other = bond.other == RangeId::None ? bond.fixed : ranges_.all[bond.other].reg;
-    return other == PhysReg::None ? other : matching(bond, other, own);
-  }
 
   void noteWishes(RangeId id) {
     ranges_.forEachBond(id, [&](const Bond& bond) {
       if (bond.other == RangeId::None) {
         const Range& range = ranges_.all[id];
-        if (const Cells cells = registers_.cells(bond.fixed); !cells.intersects(gather(plan_.busy, range)))
-          mark(wished_, range.first, range.last, cells);
+        if (const Cells cells = registers_.cells(bond.fixed); !cells.intersects(palette_.blocked(id)))
+          Palette::mark(wished_, range.first, range.last, cells);
       }
     });
   }
@@ -108,12 +79,12 @@ private:
 
   /// Adds the range's preferences to the tallies, for registers outside `blocked`.
   void tally(RangeId id, const Cells& blocked) {
-    const ClassInfo& info = classOf(id);
+    const ClassInfo& info = palette_.classOf(id);
     Cells own;
     ranges_.forEachBond(id, [&](const Bond& bond) {
       if (bond.other == RangeId::None)
         own |= registers_.cells(bond.fixed);
-      if (const PhysReg reg = wantedBy(bond, info);
+      if (const PhysReg reg = palette_.wantedBy(bond, info);
           reg != PhysReg::None || bond.isLink() || bond.other == RangeId::None) {
         if (reg != PhysReg::None && !registers_.cells(reg).intersects(blocked))
           addDesire(reg, bond.weight);
@@ -121,18 +92,18 @@ private:
       }
       if (ranges_.all[bond.other].isDecided)
         return;
-      const Cells theirs = gather(plan_.busy, ranges_.all[bond.other]);
+      const Cells theirs = palette_.blocked(bond.other);
       ((theirs - blocked) & info.cells).forEach([&](Cell cell) {
         penalties_[index(cell)] += kSecondHand * bond.weight;
       });
       ranges_.forEachBond(bond.other, [&](const Bond& onward) {
-        const PhysReg far = wantedBy(onward, classOf(bond.other));
+        const PhysReg far = palette_.wantedBy(onward, palette_.classOf(bond.other));
         if (far != PhysReg::None && !registers_.cells(far).intersects(theirs | blocked))
-          addDesire(matching(bond, far, info), kSecondHand * std::min(bond.weight, onward.weight));
+          addDesire(palette_.matching(bond, far, info), kSecondHand * std::min(bond.weight, onward.weight));
       });
     });
-    ((gather(wished_, ranges_.all[id]) - own - blocked) & info.cells).forEach([&](Cell cell) {
-      penalties_[index(cell)] += kTrespass * frequency(id);
+    ((Palette::gather(wished_, ranges_.all[id]) - own - blocked) & info.cells).forEach([&](Cell cell) {
+      penalties_[index(cell)] += kTrespass * palette_.frequency(id);
     });
   }
 
@@ -184,8 +155,8 @@ private:
         });
       }
       web.end = members.size();
-      web.weight *=
-          static_cast<float>(classOf(start).width) * (1 + (static_cast<float>(web.end - web.first) * 0.02F));
+      web.weight *= static_cast<float>(palette_.classOf(start).width) *
+                    (1 + (static_cast<float>(web.end - web.first) * 0.02F));
       webs.push_back(web);
     }
     std::ranges::sort(webs, {}, [](const Web& web) { return std::pair(-web.weight, web.first); });
@@ -196,18 +167,18 @@ private:
   }
 
   void colourWeb() {
-    const ClassInfo& info = classOf(web_.front());
+    const ClassInfo& info = palette_.classOf(web_.front());
     blocked_.resize(ranges_.all.size());
     Cells anywhere;
     for (const RangeId range : web_)
-      anywhere |= blocked_[range] = gather(plan_.busy, ranges_.all[range]);
+      anywhere |= blocked_[range] = palette_.blocked(range);
     if (anyFree(info, anywhere)) {
       clearTallies(info);
       for (const RangeId range : web_)
         tally(range, anywhere);
       findBest(info, anywhere);
       for (const RangeId range : web_)
-        assign(range, *best_.front());
+        palette_.assign(range, *best_.front());
       return;
     }
 
@@ -216,13 +187,13 @@ private:
         continue;
       if (const RangeId rest = shorten(web_[at]); rest != RangeId::None) {
         web_.push_back(rest);
-        blocked_.push_back(gather(plan_.busy, ranges_.all[rest]));
+        blocked_.push_back(palette_.blocked(rest));
       }
-      blocked_[web_[at]] = gather(plan_.busy, ranges_.all[web_[at]]);
+      blocked_[web_[at]] = palette_.blocked(web_[at]);
     }
     nodes_.resize(ranges_.all.size(), kOutside);
     std::ranges::sort(web_, {}, [&](RangeId range) {
-      return std::tuple(-frequency(range), -count(blocked_[range]), range);
+      return std::tuple(-palette_.frequency(range), -count(blocked_[range]), range);
     });
     budget_ = 8 * static_cast<std::int64_t>(web_.size());
     for (const RangeId seed : web_)
@@ -234,10 +205,10 @@ private:
   /// gives that step up to the rewriter.
   RangeId shorten(RangeId id) {
     const Range range = ranges_.all[id];
-    const ClassInfo& info = classOf(id);
+    const ClassInfo& info = palette_.classOf(id);
     Cells blocked;
     Position at = range.first;
-    while (anyFree(info, blocked |= plan_.busy[at]))
+    while (anyFree(info, blocked |= palette_.busy[at]))
       ++at;
     const Step step = std::max(stepAt(at), stepAt(range.first) + 1);
     ranges_.all[id].isDecided = step > stepAt(at);
@@ -266,7 +237,7 @@ private:
 
   /// The seed's free register that its surroundings object to least.
   const Candidate& chooseFor(RangeId seed) {
-    const ClassInfo& info = classOf(seed);
+    const ClassInfo& info = palette_.classOf(seed);
     const Cells options = info.cells - blocked_[seed];
     flood(seed, kNeighbourhood, [&](RangeId range) { return !(options - blocked_[range]).empty(); });
     clearTallies(info);
@@ -288,10 +259,10 @@ private:
     flood(seed, web_.size(), [&](RangeId range) { return !blocked_[range].intersects(candidate.cells); });
     budget_ -= static_cast<std::int64_t>(region_.size());
     cut_.reset(region_.size() - 1);
-    const ClassInfo& info = classOf(seed);
+    const ClassInfo& info = palette_.classOf(seed);
     for (const RangeId range : budget_ >= 0 ? region_ : std::span<const RangeId>{}) {
       ranges_.forEachBond(range, [&](const Bond& bond) {
-        const PhysReg wanted = wantedBy(bond, info);
+        const PhysReg wanted = palette_.wantedBy(bond, info);
         if (bond.isLink() && nodes_[bond.other] != kOutside)
           cut_.addEdge(nodes_[range], nodes_[bond.other], bond.weight);
         else if (wanted == candidate.reg)
@@ -304,26 +275,26 @@ private:
     cut_.solve(MinCut::Tie::NearSink);
     for (const RangeId range : region_)
       if (cut_.onSourceSide(nodes_[range]))
-        assign(range, candidate);
+        palette_.assign(range, candidate);
     forgetRegion();
   }
 
   // Ranges within a block
 
   void colourLocal(RangeId id) {
-    const ClassInfo& info = classOf(id);
+    const ClassInfo& info = palette_.classOf(id);
     for (; id != RangeId::None; id = ranges_.all[id].next) {
-      Cells blocked = gather(plan_.busy, ranges_.all[id]);
+      Cells blocked = palette_.blocked(id);
       if (!anyFree(info, blocked)) {
         shorten(id);
         if (ranges_.all[id].isDecided)
           continue;
-        blocked = gather(plan_.busy, ranges_.all[id]);
+        blocked = palette_.blocked(id);
       }
       clearTallies(info);
       tally(id, blocked);
       findBest(info, blocked);
-      assign(id, tightestFit(ranges_.all[id]));
+      palette_.assign(id, tightestFit(ranges_.all[id]));
     }
   }
 
@@ -334,9 +305,10 @@ private:
       options |= candidate->cells;
     const Position end = std::min(problem_.exitOf(range.block), range.last + kFitLookahead);
     for (Position at = range.last + 1; best_.size() > 1 && at <= end; ++at)
-      if (plan_.busy[at].intersects(options))
-        return **std::ranges::find_if(
-            best_, [&](const Candidate* candidate) { return candidate->cells.intersects(plan_.busy[at]); });
+      if (palette_.busy[at].intersects(options))
+        return **std::ranges::find_if(best_, [&](const Candidate* candidate) {
+          return candidate->cells.intersects(palette_.busy[at]);
+        });
     return *best_.front();
   }
 
@@ -371,7 +343,8 @@ private:
   const Problem& problem_;
   const RegisterFile& registers_;
   const Residency& residency_;
-  Ranges ranges_;
+  Palette palette_;
+  Ranges& ranges_;
   Plan plan_;
   /// For each position, the physical registers that ranges there are copied to or from.
   std::vector<Cells> wished_;
@@ -388,8 +361,8 @@ private:
 
 } // namespace
 
-Plan colour(const Problem& problem, const Residency& residency, bool fold) {
-  return Colourer(problem, residency, fold).run();
+Plan colour(const Problem& problem, const Residency& residency, bool fold, unsigned effort) {
+  return Colourer(problem, residency, fold).run(effort);
 }
 
 } // namespace mcr::spill

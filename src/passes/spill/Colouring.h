@@ -6,6 +6,7 @@
 
 namespace mcr::spill {
 
-Plan colour(const Problem& problem, const Residency& residency, bool fold);
+/// `effort` is that of `recolour`.
+Plan colour(const Problem& problem, const Residency& residency, bool fold, unsigned effort);
 
 } // namespace mcr::spill

@@ -10,6 +10,7 @@ namespace mcr::spill {
 namespace {
 
 constexpr std::size_t kFoldableOperands = 28;
+constexpr Step kLongestShare = 32;
 
 ValueLiveness laneExactLiveness(Function& fn, const Description& description, const FlowGraph& flow) {
   refineUndefFlags(fn, description, flow);
@@ -31,6 +32,7 @@ Problem::Problem(Function& fn, const Target& target, bool rematerialize)
     deriveLiveness(fn, target);
     findFixedCells();
   }
+  findShares();
 }
 
 void Problem::cutIntoSteps() {
@@ -211,6 +213,48 @@ bool Problem::findFixedCells() {
     }
   }
   return liveInsAreComplete;
+}
+
+void Problem::findShares() {
+  for (const BlockId block : flow.order()) {
+    for (const Ref& ref : refsOf(block)) {
+      if (ref.operands != 2 || !ref.livesOn())
+        continue;
+      const Instr& instr = instrAt(block, ref.step);
+      if (!instr.isCopy() || instr.numOperands != 2 || !instr[0].isPhysical())
+        continue;
+      const ClassInfo& info = classOf(ref.value);
+      const PhysReg whole = instr[1].sub() == SubRegIdx::None
+                                ? instr[0].phys()
+                                : description.superReg(instr[0].phys(), instr[1].sub(), info.id);
+      if (const Cells cells = registers.cells(instr[0].phys());
+          info.usable.contains(whole) && registers.cells(whole) == cells)
+        shares_.push_back({writesAt(ref.step), endOfShare(block, ref, cells), ref.value, whole});
+    }
+  }
+}
+
+Position Problem::endOfShare(BlockId block, const Ref& source, const Cells& cells) const {
+  const Step limit = std::min(stepsOf[block].exit, source.step + kLongestShare);
+  for (Step step = source.step + 1; step < limit; ++step) {
+    if (!fixed[readsAt(step)].intersects(cells) || steps[step].endInstr != steps[step].firstInstr + 1)
+      return readsAt(step) - 1;
+    bool isRewritten = std::ranges::any_of(
+        refsOf(step), [&](const Ref& ref) { return ref.writes && ref.value == source.value; });
+    for (const Operand& operand : instrAt(block, step).operands()) {
+      if (operand.has(RegFlag::EarlyClobber))
+        return readsAt(step) - 1;
+      isRewritten |= operand.isMask() || (operand.isDef() && operand.isPhysical() &&
+                                          registers.cells(operand.phys()).intersects(cells));
+    }
+    if (isRewritten)
+      return readsAt(step);
+  }
+  return readsAt(limit) - 1;
+}
+
+std::span<const Share> Problem::sharesFrom(Position position) const {
+  return {std::ranges::lower_bound(shares_, position, {}, &Share::first), shares_.end()};
 }
 
 } // namespace mcr::spill

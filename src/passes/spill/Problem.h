@@ -62,6 +62,14 @@ struct Recipe {
   bool loads = false;
 };
 
+/// A physical register that was copied from a value that lives on. For these positions the two are equal, so
+/// the value may be in that very register.
+struct Share {
+  Position first, last;
+  VReg value;
+  PhysReg reg; ///< The value's whole register.
+};
+
 class Problem {
 public:
   /// First gives both ends of each tie one register, by copies.
@@ -85,6 +93,12 @@ public:
   const ClassInfo& classOf(VReg value) const { return registers[fn.vregs[value].regClass]; }
   const Recipe* recipeOf(VReg value) const {
     return recipeIndex_[value] == kNoRecipe ? nullptr : &recipes_[recipeIndex_[value]];
+  }
+  /// Those that start at the position or later.
+  std::span<const Share> sharesFrom(Position position) const;
+  const Share* shareAt(Step step) const {
+    const std::span<const Share> later = sharesFrom(writesAt(step));
+    return !later.empty() && later.front().first == writesAt(step) ? &later.front() : nullptr;
   }
   /// Whether the value never needs a slot.
   bool isAlwaysRecomputable(VReg value) const { return recipeOf(value) != nullptr && recipeOf(value)->quiet; }
@@ -112,10 +126,13 @@ private:
   void linkReads();
   void findRecipes();
   bool findFixedCells();
+  void findShares();
+  Position endOfShare(BlockId block, const Ref& source, const Cells& cells) const;
 
   IdVector<VReg, std::uint32_t> recipeIndex_;
   std::vector<Recipe> recipes_;
   UnitSet clobberedByRecipes_;
+  std::vector<Share> shares_;
 };
 
 } // namespace mcr::spill

@@ -81,20 +81,25 @@ void Ranges::bindCopy(BlockId block, Step step) {
   const auto exists = [](const Side& end) {
     return end.range != RangeId::None || end.fixed != PhysReg::None;
   };
-  // A source that stays in its register cannot share it.
-  const bool sourceStays = from.range != RangeId::None && open_[all[from.range].value] == from.range;
-  if (exists(to) && exists(from) && !sourceStays)
-    bind(to, from, problem_.flow.frequency(block), Bond::Kind::Copy, writesAt(step));
+  if (!exists(to) || !exists(from))
+    return;
+  if (from.range != RangeId::None && open_[all[from.range].value] == from.range) {
+    if (problem_.shareAt(step) == nullptr)
+      return;
+    all[from.range].hasShares = true;
+  }
+  bind(to, from, problem_.flow.frequency(block), Bond::Kind::Copy, writesAt(step));
 }
 
 void Ranges::leave(BlockId block) {
   for (const VReg value : problem_.liveness.liveOut(block))
     if (open_[value] != RangeId::None)
       all[open_[value]].last = problem_.exitOf(block);
-  const Costs costs(problem_, fold_);
+
   for (const EdgeId edge : problem_.flow.out(block)) {
     const BlockId to = problem_.flow[edge].to;
-    const float weight = costs.onEdge(edge);
+    // A copy that needs a block of its own often costs a jump as well.
+    const float weight = problem_.flow[edge].frequency * (problem_.flow.isCritical(edge) ? 1.6F : 1);
     std::uint32_t liveIn = problem_.liveness.liveInIndex(to);
     for (const VReg value : problem_.liveness.liveIn(to))
       if (const RangeId entering = ofLiveIn[liveIn++];

@@ -18,6 +18,7 @@ struct Range {
   PhysReg reg = PhysReg::None;
   bool isDecided = false;
   bool hasLinks = false;
+  bool hasShares = false;
 };
 
 /// A copy that runs unless the range's part is the same register as the other end's part.

@@ -86,6 +86,20 @@ public:
     (isSpare ? spare_ : held_) |= cells;
   }
 
+  /// The value of `share` stays in its register, which is a physical operand too.
+  void beginShare(const Share& share) { shares_.push_back(share); }
+  /// The cells in which a value may stay at `position`, though they are fixed there.
+  Cells shared(Position position) const {
+    Cells cells;
+    for (const Share& share : shares_)
+      if (position >= share.first && position <= share.last && where_[share.value] == share.reg)
+        cells |= registers_.cells(share.reg);
+    return cells;
+  }
+  void endSharesBefore(Position position) {
+    std::erase_if(shares_, [&](const Share& share) { return share.last < position; });
+  }
+
   /// Visits each value that has one of the cells, once. The visitor may remove it.
   template <class Visit>
   void forEachIn(Cells cells, Visit visit) const {
@@ -104,6 +118,7 @@ private:
   IdVector<VReg, PhysReg> where_;
   std::array<VReg, Cells::kCapacity> owners_{};
   Cells held_, spare_;
+  std::vector<Share> shares_;
 };
 
 } // namespace mcr::spill

@@ -340,7 +340,13 @@ private:
       else
         state_.setSpare(ref.value, !choice.keep);
     }
-    vacate(problem_.fixed[readsAt(step_)] | chosen_.takenAtWrite());
+    if (const Share* share =
+            choices.size() == 1 && choices[0].ref->operands == 2 ? problem_.shareAt(step_) : nullptr;
+        share != nullptr && share->reg == choices[0].reg)
+      state_.beginShare(*share);
+    vacate((problem_.fixed[readsAt(step_)] - state_.shared(readsAt(step_))) |
+           (chosen_.takenAtWrite() - state_.shared(writesAt(step_))));
+    state_.endSharesBefore(readsAt(step_ + 1));
     const Cells taken = chosen_.takenAtRead() | chosen_.takenAtWrite();
     relocateDisplaced(taken);
     emitMoves(chosen_.takenAtRead());

@@ -2,9 +2,11 @@
 
 #include "analysis/DebugNumbers.h"
 #include "analysis/UnitLiveness.h"
+#include "passes/scavenge/Scavenge.h"
 #include "passes/spill/Colouring.h"
 #include "passes/spill/LinearScan.h"
 #include "passes/spill/Rewriter.h"
+#include "target/FrameLowering.h"
 
 namespace mcr {
 namespace {
@@ -14,7 +16,7 @@ using spill::Policy;
 using spill::Problem;
 
 Plan planGlobal(const Problem& problem, const SpillOptions& options) {
-  return spill::colour(problem, spill::decideResidency(problem, {}, options.fold), options.fold);
+  return spill::colour(problem, spill::decideResidency(problem, {}, options.fold), options.fold, 4);
 }
 
 /// Every block starts with all values in memory, and the rewriter picks the registers.
@@ -46,13 +48,18 @@ Plan makePlan(const Problem& problem, const SpillOptions& options) {
 } // namespace
 
 void allocateRegisters(Function& fn, const Target& target, const SpillOptions& options) {
+  std::size_t values = fn.vregs.size();
   if (!fn.layout.empty()) {
     moveNumbersToDebugPhis(fn, [](const Instr& instr) { return instr.isCopy(); });
-    const Problem problem(
-        fn, target, options.allocator == Allocator::Global || options.allocator == Allocator::LinearScan);
+    Problem problem(fn, target,
+                    options.allocator == Allocator::Global || options.allocator == Allocator::LinearScan);
+    values = fn.vregs.size();
+    problem.savesPerPath = options.allocator == Allocator::Global;
     spill::rewrite(problem, makePlan(problem, options));
   }
   deriveLiveness(fn, target);
+  if (fn.vregs.size() > values)
+    scavengeRegisters(fn, target);
   fn.vregs.clear();
   for (FunctionLiveIn& liveIn : fn.liveIns)
     liveIn.virt = VReg::None;

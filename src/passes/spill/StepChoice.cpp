@@ -85,7 +85,9 @@ bool StepChoice::chooseGreedily(const Instr& instr) {
     const PhysReg planned = plan_.refs[problem_.idOf(*choice.ref)].reg;
     const bool isBorrowed =
         choice.keep && planned != PhysReg::None && planned != current && cells.intersects(state_.spare());
-    if (!isBorrowed && !cells.intersects(forbidden(choice)))
+    const bool isShared = cells.intersects(state_.shared(readsAt(step_))) &&
+                          !(choice.ref->writes && cells.intersects(takenAtWrite_));
+    if (!isBorrowed && (isShared || !cells.intersects(forbidden(choice))))
       take(choice, current);
     else
       held -= cells;
