@@ -39,10 +39,15 @@ bool BlockMatch::isAddedJump(const Instr& instr) const {
 }
 
 bool BlockMatch::sameInstr(const Instr& before, const Instr& after) const {
-  return before.origin == after.origin && before.opcode == after.opcode &&
-         std::ranges::equal(before.operands(), after.operands(), [&](const Operand& a, const Operand& b) {
-           return sameOperand(a, b) && a.isDef() == b.isDef() && a.isUndef() == b.isUndef();
-         });
+  if (before.origin != after.origin || before.opcode != after.opcode ||
+      before.numOperands > after.numOperands)
+    return false;
+  const auto same = [&](const Operand& a, const Operand& b) {
+    return sameOperand(a, b) && a.isDef() == b.isDef() && a.isUndef() == b.isUndef();
+  };
+  return std::ranges::equal(before.operands(), after.operands().first(before.numOperands), same) &&
+         std::ranges::all_of(after.operands().subspan(before.numOperands),
+                             [](const Operand& added) { return added.isImplicit() && !added.isDef(); });
 }
 
 void BlockMatch::findSources() {

@@ -28,7 +28,7 @@ public:
     return before.isBlock() ? after.isBlock() && destinations_[after.block()] == before.block()
                             : c_.sameOperand(before, after);
   }
-  /// Whether `after` stands for `before` and is equal to it but for kill and dead flags and the like.
+  /// Whether `after` stands for `before` and is equal to it but for liveness flags and added implicit uses.
   bool sameInstr(const Instr& before, const Instr& after) const;
 
 private:

@@ -108,7 +108,11 @@ private:
 
   void execute(const Block& block, const Instr& instr) {
     sightings.push_back({&instr, std::nullopt, {Value::Kind::Undefined, 0}});
-    for (const Operand& operand : instr.operands())
+    // An added implicit use only carries a kill flag.
+    const Instr* original = c_.originOf(instr);
+    const std::size_t count =
+        std::min(instr.numOperands, (original != nullptr ? *original : instr).numOperands);
+    for (const Operand& operand : instr.operands().first(count))
       if (operand.isPhysical() && operand.readsReg())
         see(instr, operand.phys());
     const auto define = [&](RegUnit unit) {

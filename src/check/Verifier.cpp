@@ -119,10 +119,18 @@ private:
       if (info.type == OperandType::Immediate || info.type == OperandType::PcRelative)
         fail(instr, at, "must not be a register");
       checkClass(instr, at);
-    } else if (!operand.isFrame() && (info.type == OperandType::Register ||
-                                      description_.operandClass(instr.opcode, at) != RegClassId::None)) {
+    } else if (!operand.isFrame() && needsRegister(instr, at, info)) {
       fail(instr, at, "must be a register");
     }
+  }
+
+  // A constant's place in the pool may stand for a base, and 0 for the register of a predicate.
+  bool needsRegister(const Instr& instr, std::size_t at, const OperandInfo& info) const {
+    if (info.type == OperandType::Register)
+      return true;
+    return description_.operandClass(instr.opcode, at) != RegClassId::None &&
+           instr[at].kind != OperandKind::ConstantPool &&
+           !(info.isPredicate && instr[at].sameValue(Operand::immediate(0)));
   }
 
   void checkClass(const Instr& instr, std::size_t at) const {
