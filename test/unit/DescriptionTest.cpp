@@ -71,6 +71,20 @@ TEST(Description, ListsSavedRegistersInThePrologueOrder) {
   EXPECT_EQ(std::vector(order.begin(), order.end()), (std::vector{RBX, R12, R13, R14, R15, RBP}));
 }
 
+TEST(Description, ASaveOrderHasAllThatItsMaskPreservesAndNoTuples) {
+  const Description& description = x86::mode::bits64;
+  for (const NamedMaskId mask : IdRange<NamedMaskId>(description.masks.size())) {
+    RegSet unsaved = description.info(mask).preserved - description.info(x86::rc::VK16PAIR).members;
+    for (const PhysReg reg : description.saveOrder(mask)) {
+      EXPECT_TRUE(unsaved.contains(reg)) << description.nameOf(mask) << " " << description.nameOf(reg);
+      unsaved.erase(reg);
+      for (const SubRegister& part : description.subRegs(reg))
+        unsaved.erase(part.reg);
+    }
+    EXPECT_TRUE(unsaved.empty()) << description.nameOf(mask);
+  }
+}
+
 FeatureSet x86Features(std::string cpu, std::string list, bool lenient = false) {
   return resolveFeatures(x86::mode::bits64, {.triple = "x86_64-unknown-linux",
                                              .cpu = std::move(cpu),

@@ -102,8 +102,13 @@ std::vector<PhysReg> Relations::saveOrder(const MaskModel& mask) const {
     return mask.saveOrder;
   RegSet widest = mask.preserved;
   mask.preserved.forEach([&](PhysReg reg) {
-    for (const SubRegister& sub : subRegs(reg))
-      widest.erase(sub.reg);
+    const auto isNumbered = [&](const ModeModel& mode) { return mode.dwarfNumbers[index(reg)] >= 0; };
+    // A tuple that unwind tables cannot name is saved by its members.
+    if (!subRegs(reg).empty() && std::ranges::none_of(model_.modes, isNumbered))
+      widest.erase(reg);
+    else
+      for (const SubRegister& sub : subRegs(reg))
+        widest.erase(sub.reg);
   });
   std::vector<PhysReg> order;
   widest.forEach([&](PhysReg reg) { order.push_back(reg); });
