@@ -4,6 +4,7 @@
 // registers into their save slots and back. States only lose knowledge, so a fault seen on the way is real.
 #include "check/FrameCheck.h"
 
+#include "check/FrameMatch.h"
 #include "check/StackMap.h"
 
 #include <algorithm>
@@ -12,18 +13,14 @@
 namespace mcr::check {
 namespace {
 
-constexpr OpcodeFlags kCallFrame = OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy;
-constexpr OpcodeFlags kAccesses = OpcodeFlag::MayLoad | OpcodeFlag::MayStore;
-
-bool hasFrameIndex(const Instr& instr) { return std::ranges::any_of(instr.operands(), &Operand::isFrame); }
 bool isRead(const Operand& operand) { return operand.isPhysical() && operand.readsReg(); }
 
 class FrameCheck {
 public:
   FrameCheck(const Comparison& comparison, const BlockMatch& blocks)
       : c_(comparison), description_(c_.description), blocks_(blocks), semantics_(*c_.target.semantics()),
-        rules_(semantics_.stackRules(c_.after)), state_(c_, rules_, calleeSaved_), map_(c_, rules_),
-        starts_(c_.after.blocks.size()),
+        rules_(semantics_.stackRules(c_.after)), match_(c_, blocks, rules_), state_(c_, rules_, calleeSaved_),
+        map_(c_, rules_), starts_(c_.after.blocks.size()),
         stackMoves_(c_.before.frame.hasVariableSizedObjects() || c_.before.frame.hasOpaqueSPAdjustment) {
     for (const PhysReg reg : c_.target.calleeSaved(c_.before))
       calleeSaved_.insertAll(description_.units(reg));
@@ -70,7 +67,7 @@ private:
     state_.defined = {};
     const Block& input = c_.before.blocks[blocks_.destination(block)];
     for (const LiveIn& liveIn : input.liveIns)
-      state_.defined.insertAll(description_.units(renamed(liveIn.reg)));
+      state_.defined.insertAll(description_.units(match_.renamed(liveIn.reg)));
     if (input.isLandingPad)
       state_.displaced &= calleeSaved_;
     argumentBytes_ =
@@ -127,7 +124,7 @@ private:
       }
       advanceTo(*original, made);
       std::size_t last = at;
-      if (isUnchanged(*original, made)) {
+      if (match_.isUnchanged(*original, made)) {
         runUnchanged(made);
       } else {
         for (std::size_t next = at + 1; next < output.size(); ++next) {
@@ -156,15 +153,7 @@ private:
 
   void passOver(const Instr& original) {
     noteCallFrame(original);
-    const auto matters = [&](const Operand& operand) {
-      return operand.isDef() && operand.isPhysical() && !operand.isDead() &&
-             !c_.reserved.contains(operand.phys());
-    };
-    const bool isIdle = description_.is(original, OpcodeFlag::Pseudo) &&
-                        !description_.is(original, kAccesses | OpcodeFlag::Call | OpcodeFlag::Terminator) &&
-                        !original.isInlineAsm() && std::ranges::none_of(original.operands(), matters);
-    if (!original.isDebug() && !description_.is(original, kCallFrame | OpcodeFlag::Meta) && !isIdle)
-      c_.fail(original, "has been lost or reordered");
+    match_.checkMayVanish(original);
   }
 
   void noteCallFrame(const Instr& original) {
@@ -172,31 +161,6 @@ private:
       argumentBytes_ = original[0].imm();
     else if (description_.is(original, OpcodeFlag::CallFrameDestroy))
       argumentBytes_.reset();
-  }
-
-  PhysReg renamed(PhysReg reg) const {
-    for (const auto& [old, now] : rules_.renamed)
-      if (old == reg)
-        return now;
-    return reg;
-  }
-
-  bool sameOperand(const Operand& old, const Operand& now) const {
-    if (old.isPhysical())
-      return now.isPhysical() && old.isDef() == now.isDef() && renamed(old.phys()) == now.phys();
-    return !old.isFrame() && blocks_.sameOperand(old, now);
-  }
-
-  /// Implicit operands may have been added.
-  bool isUnchanged(const Instr& original, const Instr& made) const {
-    if (original.opcode != made.opcode || original.numOperands > made.numOperands)
-      return false;
-    for (std::size_t at = 0; at < original.numOperands; ++at)
-      if (!sameOperand(original[at], made[at]))
-        return false;
-    return std::ranges::all_of(made.operands().subspan(original.numOperands), [](const Operand& operand) {
-      return operand.isImplicit() && !operand.isDef();
-    });
   }
 
   // Instructions
@@ -296,7 +260,7 @@ private:
     for (const Operand& operand : original.operands()) {
       if (!isRead(operand) || c_.reserved.contains(operand.phys()))
         continue;
-      const PhysReg reg = renamed(operand.phys());
+      const PhysReg reg = match_.renamed(operand.phys());
       const std::span<const RegUnit> units = description_.units(reg);
       const bool mayBeLink = operand.isImplicit() || !description_.is(original, OpcodeFlag::Call);
       if (!mayBeLink || !calleeSaved_.containsAny(units) || state_.overwritten.containsAny(units))
@@ -330,17 +294,13 @@ private:
 
   /// `code` starts and ends with an instruction that stands for `original`.
   void runReplacement(const Instr& original, std::span<const Instr> code) {
-    if (!description_.is(original, OpcodeFlag::Pseudo | OpcodeFlag::Return | kCallFrame) &&
-        !hasFrameIndex(original))
-      c_.fail(code.front(), "has been changed, though it had no frame index");
+    match_.checkReplacement(original, code);
     references_.clear();
     for (std::size_t at = 0; at < original.numOperands; ++at)
       if (original[at].isFrame() && !description_.is(original, OpcodeFlag::Meta) &&
           c_.before.frame.objects[original[at].frame()].kind != FrameObjectKind::VariableSized)
         if (const auto displacement = semantics_.displacement(c_.before, original, at))
           references_.push_back({at, *displacement});
-    if (!description_.is(original, kCallFrame))
-      checkLikeness(original, code);
 
     UnitSet written;
     for (const Instr& made : code) {
@@ -363,7 +323,7 @@ private:
       checkReference(original, code.back(), reference);
     for (const Operand& operand : original.operands())
       if (operand.isDef() && operand.isPhysical() && !c_.reserved.contains(operand.phys()))
-        state_.adopt(renamed(operand.phys()));
+        state_.adopt(match_.renamed(operand.phys()));
   }
 
   /// An expansion may use a source as a temporary, and `written` collects those.
@@ -373,7 +333,7 @@ private:
           (made.opcode != original.opcode && written.containsAny(description_.units(operand.phys()))))
         continue;
       if (std::ranges::any_of(original.operands(), [&](const Operand& old) {
-            return isRead(old) && description_.overlap(renamed(old.phys()), operand.phys());
+            return isRead(old) && description_.overlap(match_.renamed(old.phys()), operand.phys());
           }))
         requireIntact(made, operand.phys());
     }
@@ -385,48 +345,6 @@ private:
       runUnchanged(made);
     else
       runMade(made);
-  }
-
-  /// What a back end expands is not compared in full, but it must keep the original's registers and accesses.
-  void checkLikeness(const Instr& original, std::span<const Instr> code) const {
-    const Instr& last = code.back();
-    if (code.size() == 1 && last.opcode == original.opcode && last.numOperands == original.numOperands) {
-      std::ptrdiff_t changes = 0;
-      for (std::size_t at = 0; at < original.numOperands; ++at) {
-        const Operand& old = original[at];
-        if (old.isFrame())
-          changes -= original.isInlineAsm() ? 2 : 1;
-        else if (!sameOperand(old, last[at]) && (old.isPhysical() || (old.hasText() && !last[at].hasText())))
-          c_.fail(last, "has changed operand " + std::to_string(at) + " of its origin");
-        else if (!sameOperand(old, last[at]) && !old.isReg())
-          ++changes;
-      }
-      if (changes > 0 && hasFrameIndex(original))
-        c_.fail(last, "has changed more than the address of its origin");
-      return;
-    }
-    if (!hasFrameIndex(original))
-      return;
-    const auto anyPart = [&](auto predicate) {
-      return std::ranges::any_of(
-          code, [&](const Instr& made) { return made.origin == original.origin && predicate(made); });
-    };
-    for (const OpcodeFlags access : {OpcodeFlag::MayLoad, OpcodeFlag::MayStore})
-      if (description_.is(original, access) && !description_.is(original, OpcodeFlag::SideEffects) &&
-          !anyPart([&](const Instr& made) { return description_.is(made, access); }))
-        c_.fail(last, "does not access memory as its origin did");
-    for (const Operand& old : original.operands()) {
-      if (!old.isPhysical() || old.has(RegFlag::Implicit | RegFlag::Undef) ||
-          c_.reserved.contains(old.phys()))
-        continue;
-      const auto keepsIt = [&](const Operand& now) {
-        return now.isPhysical() && now.isDef() == old.isDef() &&
-               description_.overlap(renamed(old.phys()), now.phys());
-      };
-      if (!old.isDead() &&
-          !anyPart([&](const Instr& made) { return std::ranges::any_of(made.operands(), keepsIt); }))
-        c_.fail(last, "has lost " + c_.nameOf(old.phys()) + " from its origin");
-    }
   }
 
   void followReferences(const Instr& original, const Instr& made) {
@@ -465,6 +383,7 @@ private:
   const BlockMatch& blocks_;
   const Semantics& semantics_;
   const StackRules rules_;
+  const FrameMatch match_;
   UnitSet calleeSaved_, allocatable_;
   FrameState state_;
   StackMap map_;

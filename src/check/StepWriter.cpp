@@ -16,6 +16,8 @@ bool composes(Opcode opcode) {
 
 bool namesRegister(const Operand& operand) { return operand.isReg() && !operand.reg().isNone(); }
 
+bool readsVirtual(const Operand& operand) { return operand.isVirtual() && operand.readsReg(); }
+
 /// Visits the stretches at which both pieces have bits, below `limit`.
 template <class Visit>
 void zip(const Piece& first, const Piece& second, std::uint32_t limit, Visit visit) {
@@ -52,7 +54,7 @@ StepWriter::StepWriter(const Comparison& comparison, const BlockMatch& blocks, P
   }
 }
 
-Role StepWriter::classify(const Instr& original) const {
+Role StepWriter::classify(const Instr& original) {
   if (original.opcode == op::PHI)
     return Role::Phi;
   if (original.opcode == op::KILL || original.opcode == op::IMPLICIT_DEF)
@@ -76,10 +78,56 @@ bool StepWriter::isPlainMove(const Instr& original) const {
   return original[0].isPhysical() || result.count != 0 || result.only.bits == result.width;
 }
 
-bool StepWriter::isConstant(const Instr& original) const {
-  const auto readsVirtual = [](const Operand& operand) { return operand.isVirtual() && operand.readsReg(); };
-  return std::ranges::none_of(original.operands().subspan(1), readsVirtual) &&
-         c_.target.isRematerializable(c_.before, original);
+// What is computed from a register with one definition counts as a constant where the rewrite treats it as
+// one.
+bool StepWriter::isConstant(const Instr& original) {
+  if (!c_.target.isRematerializable(c_.before, original))
+    return false;
+  const std::span<const Operand> sources = original.operands().subspan(1);
+  if (std::ranges::none_of(sources, readsVirtual))
+    return true;
+  if (appearances_.empty())
+    countAppearances();
+  if (appearances_[index(original.origin)] != Appearance::Repeated)
+    return appearances_[index(original.origin)] == Appearance::Never;
+  if (definitions_.empty())
+    countDefinitions();
+  return std::ranges::all_of(sources, [&](const Operand& source) {
+    return !readsVirtual(source) || definitions_[source.virt()] == 1;
+  });
+}
+
+void StepWriter::countAppearances() {
+  appearances_.resize(c_.originals.size());
+  for (const BlockId block : c_.after.layout)
+    for (const Instr& made : c_.after.blocks[block].instrs)
+      if (c_.originOf(made) != nullptr) {
+        Appearance& seen = appearances_[index(made.origin)];
+        seen =
+            std::max(seen, made.has(InstrFlag::Rematerialized) ? Appearance::Repeated : Appearance::InPlace);
+      }
+}
+
+void StepWriter::countDefinitions() {
+  definitions_.resize(c_.before.vregs.size());
+  for (const Instr* original : std::span(c_.originals).subspan(1))
+    for (const Operand& operand : original->operands())
+      if (operand.isDef() && operand.isVirtual() && !operand.isImplicit())
+        ++definitions_[operand.virt()];
+}
+
+/// `view` repeats `original`, which reads virtual registers. It must find the values that they have here.
+void StepWriter::writeRecomputation(const View& view, const Instr& original) {
+  const Instr& made = *view.real;
+  if (view.inMemory != 0 || made.opcode != original.opcode || made.numOperands < original.numOperands)
+    c_.fail(made, "does not give the value of " + c_.nameOf(original));
+  writeConstant(After, view, original);
+  for (std::size_t at = 1; at < original.numOperands; ++at) {
+    if (readsVirtual(original[at]) && namesRegister(made[at]))
+      read(places_.readBy(Before, original[at]), source(After, view, at), made, steps_);
+    else if (!original[at].isImplicit() && !original[at].isUndef() && !c_.sameOperand(original[at], made[at]))
+      c_.fail(made, "does not give the value of " + c_.nameOf(original));
+  }
 }
 
 void StepWriter::writeOriginal(const Instr& original) {
@@ -104,7 +152,10 @@ void StepWriter::writeMade(const Instr& made) {
 
   const bool isFolded = made.has(InstrFlag::Folded) || places_.namesFollowedSlot(made);
   const View view = isFolded ? match_.unfold(made, original->opcode) : View(made);
-  if (roleOf(*original) == Role::Constant) {
+  if (roleOf(*original) == Role::Constant &&
+      std::ranges::any_of(original->operands().subspan(1), readsVirtual)) {
+    writeRecomputation(view, *original);
+  } else if (roleOf(*original) == Role::Constant) {
     const std::optional<Instr> other =
         view.form.opcode == original->opcode ? std::nullopt : c_.target.withoutClobbers(c_.after, *original);
     if (!places_.computeTheSame(view.form, other ? *other : *original))
@@ -123,9 +174,10 @@ bool StepWriter::writeMove(Side side, const Instr& instr) {
   if (instr.opcode == op::IMPLICIT_DEF) {
     written = kNoOperand;
   } else if (instr.opcode == op::KILL) {
-    // It emits no code, so physical registers keep what they hold.
-    if (instr.numOperands == 0 || !instr[0].isVirtual() || !instr[0].isDef())
+    if (instr.numOperands == 0 || !instr[0].isVirtual() || !instr[0].isDef()) {
+      writePhysicalKill(side, instr);
       return true;
+    }
     if (instr.numOperands > 1 && instr[1].isUse())
       copy(side, places_.of(side, instr[0]), instr[1], instr);
     else
@@ -140,6 +192,16 @@ bool StepWriter::writeMove(Side side, const Instr& instr) {
   }
   loseOtherResults(side, instr, written);
   return true;
+}
+
+// It emits no code, so registers keep what they hold. The input no longer cares for what it defines unread.
+void StepWriter::writePhysicalKill(Side side, const Instr& kill) {
+  if (side == After)
+    return;
+  for (const Operand& operand : kill.operands())
+    if (operand.isPhysical() && operand.readsReg())
+      move(side, places_.of(side, operand), places_.of(side, operand), kill);
+  loseOtherResults(side, kill, kNoOperand);
 }
 
 bool StepWriter::writeSlotAccess(Side side, const Instr& instr) {

@@ -36,11 +36,18 @@ public:
   void endBundle();
 
 private:
-  Role classify(const Instr& original) const;
+  /// How an instruction of the input shows in the output.
+  enum class Appearance : std::uint8_t { Never, InPlace, Repeated };
+
+  Role classify(const Instr& original);
   bool isPlainMove(const Instr& original) const;
-  bool isConstant(const Instr& original) const;
+  bool isConstant(const Instr& original);
+  void countAppearances();
+  void countDefinitions();
 
   bool writeMove(Side side, const Instr& instr);
+  void writePhysicalKill(Side side, const Instr& kill);
+  void writeRecomputation(const View& view, const Instr& original);
   bool writeSlotAccess(Side side, const Instr& instr);
   void writeComposition(Side side, const Instr& instr);
   void writeConstant(Side side, const View& view, const Instr& original);
@@ -66,6 +73,8 @@ private:
   std::vector<Step>& steps_;
   std::vector<Step> bundleReads_;
   std::vector<Role> roles_;
+  std::vector<Appearance> appearances_;
+  IdVector<VReg, std::uint32_t> definitions_;
 };
 
 } // namespace mcr::check
