@@ -14,6 +14,8 @@ namespace {
 constexpr float kTrespass = 0.4F;
 /// What a copy's undecided other end adds to a register that it would like in turn.
 constexpr float kSecondHand = 0.6F;
+/// Values that few registers suit choose before all that are not this much hotter.
+constexpr float kNarrowFirst = 8;
 constexpr Position kFitLookahead = 40;
 constexpr std::size_t kNeighbourhood = 96;
 
@@ -134,6 +136,8 @@ private:
 
   // Webs
 
+  bool isNarrow(RangeId range) const { return palette_.classOf(range).isNarrow; }
+
   void colourWebs() {
     struct Web {
       float weight;
@@ -143,9 +147,10 @@ private:
     std::vector<RangeId> members;
     IdVector<RangeId, std::uint8_t> seen(ranges_.all.size());
     for (const RangeId start : ranges_.all.ids()) {
-      if (!ranges_.all[start].hasLinks || std::exchange(seen[start], 1) != 0)
+      if ((!ranges_.all[start].hasLinks && !isNarrow(start)) || std::exchange(seen[start], 1) != 0)
         continue;
-      Web web{0, static_cast<std::uint32_t>(members.size()), 0};
+      Web web{ranges_.all[start].hasLinks ? 0 : palette_.frequency(start),
+              static_cast<std::uint32_t>(members.size()), 0};
       members.push_back(start);
       for (std::size_t next = web.first; next < members.size(); ++next) {
         ranges_.forEachBond(members[next], [&](const Bond& bond) {
@@ -157,6 +162,8 @@ private:
       web.end = members.size();
       web.weight *= static_cast<float>(palette_.classOf(start).width) *
                     (1 + (static_cast<float>(web.end - web.first) * 0.02F));
+      if (isNarrow(start))
+        web.weight *= kNarrowFirst;
       webs.push_back(web);
     }
     std::ranges::sort(webs, {}, [](const Web& web) { return std::pair(-web.weight, web.first); });

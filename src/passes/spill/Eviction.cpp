@@ -18,7 +18,7 @@ enum class BargainId : std::uint32_t { None = 0xffffffff };
 enum class AccountId : std::uint32_t {};
 
 /// Past this excess, gaps go by length alone, which keeps the work on huge live sets linear.
-constexpr int kOverflow = 48;
+constexpr int kOverflow = 160;
 /// A bargain is taken if it is nearly as good as the best may still be, which bounds the repricing.
 constexpr float kGoodEnough = 0.9F;
 
@@ -53,8 +53,8 @@ public:
   Evictor(const Problem& problem, const Costs& costs, const Tactic& tactic, Pressure& pressure, Gaps& gaps)
       : problem_(problem), flow_(problem.flow), costs_(costs), tactic_(tactic), pressure_(pressure),
         gaps_(gaps), bargainOf_(gaps.all.size(), BargainId::None), nodeOf_(gaps.all.size()),
-        arrival_(gaps.all.size(), -1), lastTurn_(gaps.holders.size()), usedIn_(flow_.loops().size()),
-        writtenIn_(flow_.loops().size()) {}
+        arrival_(gaps.all.size(), -1), storeRuns_(gaps.all.size()), lastTurn_(gaps.holders.size()),
+        usedIn_(flow_.loops().size()), writtenIn_(flow_.loops().size()) {}
 
   std::vector<HolderId> run() {
     std::vector<std::pair<BlockId, GapId>> tight;
@@ -103,12 +103,13 @@ private:
           current = shared;
         else if (followsWrite && writes > flow_.frequency(gap.block))
           current = accounts_.add({});
+        if (!gap.points.empty())
+          storeRuns_[gaps_.idOf(gap)] = hoistedStoreRuns(id, gap.block);
         const GapId root = rootOf(gaps_.idOf(gap));
         if (bargainOf_[root] == BargainId::None) {
           const bool isOwn = gap.isInner() && current != shared;
-          bargainOf_[root] = bargains_.add(
-              {id, isOwn ? current : shared,
-               isOwn ? flow_.frequency(gap.block) : std::min(writes, hoistedStoreRuns(id, gap.block))});
+          bargainOf_[root] =
+              bargains_.add({id, isOwn ? current : shared, isOwn ? flow_.frequency(gap.block) : writes});
         }
         bargainOf_[gaps_.idOf(gap)] = bargainOf_[root];
         members.emplace_back(bargainOf_[root], gaps_.idOf(gap));
@@ -152,13 +153,15 @@ private:
     return loop;
   }
 
-  /// How often a store runs that stands before the loops around the block that do not write the value.
+  /// How often a store for a gap in the block runs, if it stands before the loops that do not write the
+  /// value.
   float hoistedStoreRuns(HolderId id, BlockId block) const {
     LoopId outermost = LoopId::None;
     for (LoopId loop = flow_.loopOf(block); loop != LoopId::None && writtenIn_[loop] != stamp(id);
          loop = flow_.loops()[loop].parent)
       outermost = loop;
-    return outermost == LoopId::None ? MinCut::kUncuttable : flow_.loops()[outermost].entries;
+    return std::min(flow_.frequency(block),
+                    outermost == LoopId::None ? MinCut::kUncuttable : flow_.loops()[outermost].entries);
   }
 
   GapId rootOf(GapId gap) {
@@ -285,7 +288,7 @@ private:
       const int points =
           gap.isEvicted || frequency < floor_ ? 0 : pressure_.relief(gap.points, holder.footprint);
       if (points > 0)
-        hottest = std::max(hottest, frequency);
+        hottest = std::max(hottest, storeRuns_[member]);
       if (points > 0 || gap.isEvicted)
         sources_.push_back(member);
       relief += frequency * static_cast<float>(points);
@@ -295,8 +298,11 @@ private:
     if (relief > 0 && isStale) {
       bargain.sources = sources_.size();
       bargain.reloads = cutReloads(id);
+      // One store can serve all the reloads of a loop that does not write the value.
+      const bool isHoisted = hottest < floor_;
       bargain.storesNeeded =
-          std::min(bargain.storeRuns, std::max(hottest, bargain.reloads / costs_.restore(holder)));
+          std::min(bargain.storeRuns,
+                   isHoisted ? hottest : std::max(hottest, bargain.reloads / costs_.restore(holder)));
     }
     return relief > 0;
   }
@@ -373,7 +379,7 @@ private:
   IdVector<GapId, BargainId> bargainOf_;
   /// A gap's parent while bargains are formed, then its node in the latest cut.
   IdVector<GapId, std::uint32_t> nodeOf_;
-  IdVector<GapId, float> arrival_;
+  IdVector<GapId, float> arrival_, storeRuns_;
   IdVector<HolderId, std::uint32_t> lastTurn_;
   IdVector<LoopId, std::uint32_t> usedIn_, writtenIn_;
   Buckets<BlockId, GapId> tightGaps_;

@@ -37,6 +37,11 @@ RegisterFile::RegisterFile(const Function& fn, const Target& target, std::span<c
       info.width = count(info.order.front().cells);
   }
 
+  for (ClassInfo& info : classes_)
+    info.isNarrow = std::ranges::any_of(classes_, [&](const ClassInfo& other) {
+      return other.cells.intersects(info.cells) && 3 * info.order.size() <= 2 * other.order.size();
+    });
+
   clobbered_.reserve(fn.masks.size());
   for (const CallMask& mask : fn.masks)
     clobbered_.add(findClobbered(mask));

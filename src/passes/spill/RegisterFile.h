@@ -26,6 +26,8 @@ struct ClassInfo {
   RegSet usable;
   Cells cells;
   int width = 1; ///< Cells per register.
+  /// Competes with a class that has many more registers to choose from.
+  bool isNarrow = false;
 };
 
 class RegisterFile {
