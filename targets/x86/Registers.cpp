@@ -73,10 +73,10 @@ RegSet X86Target::reservedRegisters(const Function& fn) const {
 }
 
 std::span<const PhysReg> X86Target::allocationOrder(RegClassId regClass) const {
-  switch (regClass) {
-  case rc::GR8: return byteOrder_;
-  case rc::GR8_NOREX2: return byteOrderWithoutRex2_;
-  case rc::GR8_NOREX: return legacyByteOrder_;
+  switch (index(regClass)) {
+  case index(rc::GR8): return byteOrder_;
+  case index(rc::GR8_NOREX2): return byteOrderWithoutRex2_;
+  case index(rc::GR8_NOREX): return legacyByteOrder_;
   default: return description.order(regClass);
   }
 }

@@ -65,15 +65,15 @@ std::optional<SlotAccess> X86Target::slotAccess(const Function& fn, const Instr&
 }
 
 std::optional<std::int32_t> X86Target::partOffset(RegClassId, SubRegIdx idx) const {
-  switch (idx) {
-  case sub::sub_8bit:
-  case sub::sub_16bit:
-  case sub::sub_32bit:
-  case sub::sub_xmm:
-  case sub::sub_ymm:
-  case sub::sub_mask_0: return 0;
-  case sub::sub_8bit_hi: return 1;
-  case sub::sub_mask_1: return 2;
+  switch (index(idx)) {
+  case index(sub::sub_8bit):
+  case index(sub::sub_16bit):
+  case index(sub::sub_32bit):
+  case index(sub::sub_xmm):
+  case index(sub::sub_ymm):
+  case index(sub::sub_mask_0): return 0;
+  case index(sub::sub_8bit_hi): return 1;
+  case index(sub::sub_mask_1): return 2;
   default: return std::nullopt;
   }
 }

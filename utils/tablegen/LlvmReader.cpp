@@ -121,13 +121,15 @@ OperandType typeOf(const llvm::MCOperandInfo& info) {
 
 OperandInfo readOperand(const llvm::MCInstrDesc& desc, unsigned at) {
   const llvm::MCOperandInfo& info = desc.operands()[at];
-  return {.regClass = static_cast<RegClassId>(info.RegClass),
-          .tiedTo = static_cast<std::uint8_t>(desc.getOperandConstraint(at, llvm::MCOI::TIED_TO)),
-          .type = typeOf(info),
-          .isEarlyClobber = desc.getOperandConstraint(at, llvm::MCOI::EARLY_CLOBBER) != -1,
-          .isPredicate = info.isPredicate(),
-          .isOptionalDef = info.isOptionalDef(),
-          .classByMode = info.isLookupRegClassByHwMode()};
+  OperandInfo operand{};
+  operand.regClass = static_cast<RegClassId>(info.RegClass);
+  operand.tiedTo = static_cast<std::uint8_t>(desc.getOperandConstraint(at, llvm::MCOI::TIED_TO));
+  operand.type = typeOf(info);
+  operand.isEarlyClobber = desc.getOperandConstraint(at, llvm::MCOI::EARLY_CLOBBER) != -1;
+  operand.isPredicate = info.isPredicate();
+  operand.isOptionalDef = info.isOptionalDef();
+  operand.classByMode = info.isLookupRegClassByHwMode();
+  return operand;
 }
 
 bool commutesPlainly(Probe& probe, unsigned opcode, unsigned first, unsigned second) {
