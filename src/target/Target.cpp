@@ -3,6 +3,7 @@
 #include "ir/Error.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace mcr {
 namespace {
@@ -31,8 +32,12 @@ bool Target::isRematerializable(const Function& fn, const Instr& instr) const {
       !instr[0].isDef() || (info.has(OpcodeFlag::MayRaiseFpException) && !instr.has(InstrFlag::NoFpExcept)) ||
       isPredicated(instr))
     return false;
+  bool mayReadValue = !info.has(OpcodeFlag::MayLoad);
   for (const Operand& operand : instr.operands().subspan(1)) {
     if (!operand.isReg() || operand.reg().isNone())
+      continue;
+    if (operand.isVirtual() && operand.isUse() && operand.readsReg() && !operand.isTied() &&
+        std::exchange(mayReadValue, false))
       continue;
     if (operand.isVirtual() ||
         !(operand.isDef() ? operand.isDead() : description.info(operand.phys()).isConstant))

@@ -158,9 +158,9 @@ public:
 
   // Rematerialisation
 
-  /// Whether the instruction gives operand 0 the same value wherever in the function it runs. Dead
-  /// definitions of physical registers are allowed. The default goes by the opcode's flags, the operands
-  /// (no registers but constant ones) and the memory operands (invariant loads only).
+  /// Whether the instruction gives operand 0 the same value wherever in the function it runs, as long as the
+  /// one virtual register that it may read is unchanged. Dead definitions of physical registers are allowed.
+  /// The default goes by the opcode's flags, the operands and the memory operands (invariant loads only).
   virtual bool isRematerializable(const Function& fn, const Instr& instr) const;
   /// For a rematerialisable instruction that also writes physical registers, one that gives the same value
   /// and writes none.

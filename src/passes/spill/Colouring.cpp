@@ -38,7 +38,7 @@ public:
     for (const RangeId range : IdRange<RangeId>(unsplit))
       if (!ranges_.all[range].isDecided)
         colourLocal(range);
-    plan_.cost = residency_.cost + (Costs::kInstruction * recolour(problem_, palette_, effort));
+    recolour(problem_, palette_, effort);
     writePlan();
     plan_.busy = std::move(palette_.busy);
     return std::move(plan_);
@@ -51,10 +51,10 @@ private:
   };
 
   static bool anyFree(const ClassInfo& info, const Cells& blocked) {
-    return info.width == 1 ? !(info.cells - blocked).empty()
-                           : std::ranges::any_of(info.order, [&](const Candidate& candidate) {
-                               return !candidate.cells.intersects(blocked);
-                             });
+    return info.hasSingleCells ? !(info.cells - blocked).empty()
+                               : std::ranges::any_of(info.order, [&](const Candidate& candidate) {
+                                   return !candidate.cells.intersects(blocked);
+                                 });
   }
 
   // Preferences

@@ -20,16 +20,23 @@ public:
   /// Getting the holder's value back into a register.
   float restore(const Holder& holder) const {
     const Recipe* recipe = holder.isCalleeSaved() ? nullptr : problem_.recipeOf(holder.value);
-    return kInstruction + (recipe == nullptr || recipe->loads || !recipe->quiet ? kAccess : 0);
+    if (recipe == nullptr || recipe->loads || !recipe->quiet)
+      return kInstruction + kAccess;
+    return kInstruction + (recipe->base != VReg::None ? kBaseAbsent * kAccess : 0);
   }
   float store(const Holder& holder) const {
-    return !holder.isCalleeSaved() && problem_.isAlwaysRecomputable(holder.value) ? 0 : kStore;
+    const Recipe* recipe = holder.isCalleeSaved() ? nullptr : problem_.recipeOf(holder.value);
+    if (recipe == nullptr || !recipe->quiet)
+      return kStore;
+    return recipe->base != VReg::None ? kBaseAbsent * kStore : 0;
   }
   /// What it costs, frequency included, to reach the end of the gap without a register.
   float arriveEvicted(const Holder& holder, const Gap& gap) const;
   bool returns(BlockId block) const;
 
 private:
+  /// How often the base of a recipe is taken to be out of its register.
+  static constexpr float kBaseAbsent = 0.3F;
   const Problem& problem_;
   bool fold_;
 };

@@ -103,7 +103,8 @@ void Joins::connect(ParallelMove& moves, Stores& stores) const {
       untouchable |= problem_.registers.cells(placement.reg);
     Emitter emit(problem_.fn, problem_.description, edges_.on(id),
                  Location(problem_.fn.blocks[edge.to].where, TextId::None));
-    moves.emit(emit, problem_.stepsOf[edge.to].first, untouchable);
+    moves.emit(emit, problem_.stepsOf[edge.to].first, untouchable,
+               [&](VReg value) { return registerOf(entry, value); });
     for (const VReg value : moves.reloaded())
       stores.noteLoadAfter(edge.from, value);
   }

@@ -13,7 +13,8 @@ void emitCopy(Emitter& emit, PhysReg to, PhysReg from) {
 
 } // namespace
 
-Cells ParallelMove::emit(Emitter& emit, Step step, Cells untouchable) {
+Cells ParallelMove::emit(Emitter& emit, Step step, Cells untouchable,
+                         llvm::function_ref<PhysReg(VReg)> locate) {
   loads_.clear();
   parked_.clear();
   reloaded_.clear();
@@ -33,12 +34,26 @@ Cells ParallelMove::emit(Emitter& emit, Step step, Cells untouchable) {
       borrowed |= breakCycle(emit, untouchable);
   for (const Move& move : parked_)
     code_.load(emit, move.value, move.to);
-  for (const Move& load : loads_) {
-    borrowed -= problem_.registers.cells(load.to);
-    if (code_.restore(emit, load.value, load.to, step))
-      reloaded_.push_back(load.value);
+  // A value that is computed from another waits for that one.
+  const auto baseOf = [&](const Move& load) {
+    const Recipe* recipe = problem_.recipeOf(load.value);
+    return recipe != nullptr ? recipe->base : VReg::None;
+  };
+  Cells unready = borrowed;
+  for (const Move& load : loads_)
+    unready |= problem_.registers.cells(load.to);
+  for (const bool derived : {false, true}) {
+    for (const Move& load : loads_) {
+      if ((baseOf(load) != VReg::None) != derived)
+        continue;
+      const PhysReg base = derived ? locate(baseOf(load)) : PhysReg::None;
+      if (code_.restore(emit, load.value, load.to, step,
+                        problem_.registers.cells(base).intersects(unready) ? PhysReg::None : base))
+        reloaded_.push_back(load.value);
+      unready -= problem_.registers.cells(load.to);
+    }
   }
-  return borrowed;
+  return unready;
 }
 
 bool ParallelMove::emitUnblockedCopies(Emitter& emit) {

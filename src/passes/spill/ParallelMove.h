@@ -3,6 +3,8 @@
 
 #include "passes/spill/SpillCode.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace mcr::spill {
 
 struct Move {
@@ -24,8 +26,8 @@ public:
   std::span<const Move> pending() const { return moves_; }
 
   /// Emits the moves as they would stand before `step`, and forgets them. Returns the cells, none of them in
-  /// `untouchable`, that it borrowed to break cycles.
-  Cells emit(Emitter& emit, Step step, Cells untouchable);
+  /// `untouchable`, that it borrowed to break cycles. `locate` gives any value's register after the moves.
+  Cells emit(Emitter& emit, Step step, Cells untouchable, llvm::function_ref<PhysReg(VReg)> locate);
   /// The values that the last `emit` expected to find in their slots.
   std::span<const VReg> reloaded() const { return reloaded_; }
 

@@ -49,8 +49,6 @@ struct Plan {
   /// For each position, the cells that are spoken for. May be empty.
   std::vector<Cells> busy;
   Policy policy;
-  /// What its spill code and copies are expected to cost, where the allocator knows.
-  float cost = 0;
 };
 
 } // namespace mcr::spill

@@ -137,14 +137,24 @@ void Problem::findRecipes() {
     if (ref.writes)
       writes[ref.value] = std::min(writes[ref.value] + (ref.reads ? 2 : 1), 2);
 
+  // A value that some path leaves undefined might outlive the one that it was computed from.
+  const auto isStrict = [&](VReg value) {
+    return writes[value] == 1 && !std::ranges::binary_search(liveness.liveIn(fn.entry()), value);
+  };
+
   for (const BlockId block : flow.order()) {
     for (const Ref& ref : refsOf(block)) {
-      if (!ref.writes || writes[ref.value] != 1 || ref.operands != 1 || refsOf(ref.step).size() != 1)
+      const std::span<const Ref> all = refsOf(ref.step);
+      if (!ref.writes || writes[ref.value] != 1 || ref.operands != 1 || all.size() > 2)
+        continue;
+      const VReg base = all.size() == 2 ? all[1].value : VReg::None;
+      if (base != VReg::None && (!all[1].livesOn() || !isStrict(base) || !isStrict(ref.value)))
         continue;
       const Instr& instr = instrAt(block, ref.step);
       if (!target.isRematerializable(fn, instr))
         continue;
-      Recipe recipe{.instr = fn.clone(instr), .loads = description.is(instr, OpcodeFlag::MayLoad)};
+      Recipe recipe{
+          .instr = fn.clone(instr), .loads = description.is(instr, OpcodeFlag::MayLoad), .base = base};
       bool isQuiet = true;
       for (const Operand& operand : instr.operands().subspan(1)) {
         if (operand.isDef() && operand.isPhysical()) {
@@ -160,6 +170,29 @@ void Problem::findRecipes() {
       recipes_.push_back(recipe);
     }
   }
+  if (std::ranges::any_of(recipes_, [](const Recipe& recipe) { return recipe.base != VReg::None; }))
+    dropRecipesWithoutBase();
+}
+
+/// Keeps a recipe if its base is live at most of the reads, by frequency.
+void Problem::dropRecipesWithoutBase() {
+  std::vector<float> balance(recipes_.size());
+  IdVector<VReg, Step> liveUntil(fn.vregs.size());
+  for (const BlockId block : flow.order()) {
+    for (const Ref& ref : refsOf(block))
+      liveUntil[ref.value] = ref.nextRead == Ref::kInLaterBlock ? stepsOf[block].exit : ref.step;
+    for (const Ref& ref : refsOf(block)) {
+      const Recipe* recipe = recipeOf(ref.value);
+      if (!ref.reads || recipe == nullptr || recipe->base == VReg::None)
+        continue;
+      const bool isLive = liveUntil[recipe->base] > ref.step ||
+                          std::ranges::binary_search(liveness.liveOut(block), recipe->base);
+      balance[recipeIndex_[ref.value]] += (isLive ? 1.F : -3.F) * flow.frequency(block);
+    }
+  }
+  for (std::uint32_t& at : recipeIndex_)
+    if (at != kNoRecipe && balance[at] < 0)
+      at = kNoRecipe;
 }
 
 /// False if some block reads a register that its live-ins lack.

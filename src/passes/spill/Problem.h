@@ -60,6 +60,8 @@ struct Recipe {
   /// `instr` writes registers that values may hold, so only `quiet` will do.
   bool clobbersCells = false;
   bool loads = false;
+  /// The value that it reads, if any. It works only where that is in a register.
+  VReg base = VReg::None;
 };
 
 /// A physical register that was copied from a value that lives on. For these positions the two are equal, so
@@ -101,7 +103,10 @@ public:
     return !later.empty() && later.front().first == writesAt(step) ? &later.front() : nullptr;
   }
   /// Whether the value never needs a slot.
-  bool isAlwaysRecomputable(VReg value) const { return recipeOf(value) != nullptr && recipeOf(value)->quiet; }
+  bool isAlwaysRecomputable(VReg value) const {
+    const Recipe* recipe = recipeOf(value);
+    return recipe != nullptr && recipe->quiet && recipe->base == VReg::None;
+  }
 
   Function& fn;
   const Target& target;
@@ -125,6 +130,7 @@ private:
   void addRefs(std::span<const Instr> instrs);
   void linkReads();
   void findRecipes();
+  void dropRecipesWithoutBase();
   bool findFixedCells();
   void findShares();
   Position endOfShare(BlockId block, const Ref& source, const Cells& cells) const;

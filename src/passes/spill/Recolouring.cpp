@@ -20,14 +20,13 @@ public:
       : problem_(problem), registers_(problem.registers), palette_(palette), ranges_(palette.ranges),
         budget_(static_cast<std::int64_t>(effort) * static_cast<std::int64_t>(ranges_.all.size() + 32)) {}
 
-  float run() {
+  void run() {
     for (bool improved = true; improved && budget_ > 0;) {
       improved = false;
       findCopies();
       for (const Copy& copy : copies_)
         improved |= budget_ > 0 && tryToRemove(copy);
     }
-    return findCopies();
   }
 
 private:
@@ -44,21 +43,16 @@ private:
     return palette_.wantedBy(bond, palette_.classOf(range)) == ranges_.all[range].reg;
   }
 
-  float findCopies() {
+  void findCopies() {
     copies_.clear();
-    float total = 0;
     for (const RangeId range : ranges_.all.ids()) {
       ranges_.forEachBond(range, [&](const Bond& bond) {
-        if (isMet(range, bond))
-          return;
-        total += bond.other == RangeId::None ? bond.weight : bond.weight / 2;
-        if (bond.weight >= kNegligible && ranges_.all[range].reg != PhysReg::None)
+        if (bond.weight >= kNegligible && !isMet(range, bond) && ranges_.all[range].reg != PhysReg::None)
           copies_.push_back({range, &bond});
       });
     }
     budget_ -= static_cast<std::int64_t>(ranges_.all.size() / 4);
     std::ranges::sort(copies_, {}, [](const Copy& copy) { return std::pair(-copy.bond->weight, copy.bond); });
-    return total;
   }
 
   void indexRanges() {
@@ -247,8 +241,8 @@ private:
 
 } // namespace
 
-float recolour(const Problem& problem, Palette& palette, unsigned effort) {
-  return Recolourer(problem, palette, effort).run();
+void recolour(const Problem& problem, Palette& palette, unsigned effort) {
+  Recolourer(problem, palette, effort).run();
 }
 
 } // namespace mcr::spill

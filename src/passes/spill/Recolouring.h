@@ -5,7 +5,6 @@
 namespace mcr::spill {
 
 /// Removes copies from a finished colouring by changing registers. `effort` bounds the work for each range.
-/// Returns how often the remaining copies run.
-float recolour(const Problem& problem, Palette& palette, unsigned effort);
+void recolour(const Problem& problem, Palette& palette, unsigned effort);
 
 } // namespace mcr::spill

@@ -32,6 +32,7 @@ RegisterFile::RegisterFile(const Function& fn, const Target& target, std::span<c
       candidate.cells = cells(candidate.reg);
       info.cells |= candidate.cells;
       info.usable.insert(candidate.reg);
+      info.hasSingleCells &= count(candidate.cells) == 1;
     }
     if (!info.order.empty())
       info.width = count(info.order.front().cells);

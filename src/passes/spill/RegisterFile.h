@@ -28,6 +28,7 @@ struct ClassInfo {
   int width = 1; ///< Cells per register.
   /// Competes with a class that has many more registers to choose from.
   bool isNarrow = false;
+  bool hasSingleCells = true;
 };
 
 class RegisterFile {

@@ -189,7 +189,8 @@ private:
     if (moves_.empty())
       return;
     Emitter emit = emitter();
-    vacate(moves_.emit(emit, step_, taken | state_.held() | plan_.closed[block_]));
+    vacate(moves_.emit(emit, step_, taken | state_.held() | plan_.closed[block_],
+                       [&](VReg value) { return state_.where(value); }));
     for (const VReg value : moves_.reloaded())
       stores_.noteLoad(block_, value);
   }
@@ -359,6 +360,10 @@ private:
       const Ref& ref = *choice.ref;
       if (!ref.writes || !ref.livesOn())
         continue;
+      if (!choice.keep && problem_.recipeOf(ref.value) != nullptr) {
+        stores_.noteWrite(block_, ref.value, Stores::Write::OnlyForStore, siteHere(choice.reg));
+        continue;
+      }
       const bool isUndefined = instrs[0].opcode == op::IMPLICIT_DEF && !ref.reads;
       stores_.noteWrite(block_, ref.value,
                         isUndefined     ? Stores::Write::NeedingNoStore

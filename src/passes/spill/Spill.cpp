@@ -3,7 +3,7 @@
 #include "analysis/DebugNumbers.h"
 #include "analysis/UnitLiveness.h"
 #include "passes/scavenge/Scavenge.h"
-#include "passes/spill/Colouring.h"
+#include "passes/spill/Global.h"
 #include "passes/spill/LinearScan.h"
 #include "passes/spill/Rewriter.h"
 #include "target/FrameLowering.h"
@@ -14,10 +14,6 @@ namespace {
 using spill::Plan;
 using spill::Policy;
 using spill::Problem;
-
-Plan planGlobal(const Problem& problem, const SpillOptions& options) {
-  return spill::colour(problem, spill::decideResidency(problem, {}, options.fold), options.fold, 4);
-}
 
 /// Every block starts with all values in memory, and the rewriter picks the registers.
 Plan planPerBlock(const Problem& problem, const SpillOptions& options) {
@@ -36,7 +32,7 @@ Plan planPerBlock(const Problem& problem, const SpillOptions& options) {
 
 Plan makePlan(const Problem& problem, const SpillOptions& options) {
   if (options.allocator == Allocator::Global)
-    return planGlobal(problem, options);
+    return spill::planGlobal(problem, options.effort, options.fold);
   if (options.allocator != Allocator::LinearScan)
     return planPerBlock(problem, options);
   Plan plan = spill::planLinearScan(problem, options.fold);

@@ -113,10 +113,11 @@ void SpillCode::load(Emitter& emit, VReg value, PhysReg to) {
   markRenamable(emit, since, to);
 }
 
-bool SpillCode::restore(Emitter& emit, VReg value, PhysReg to, Step step) {
+bool SpillCode::restore(Emitter& emit, VReg value, PhysReg to, Step step, PhysReg base) {
   const Recipe* recipe = problem_.recipeOf(value);
   const bool quietly = recipe != nullptr && (recipe->clobbersCells || problem_.steps[step].needsQuietCode);
-  if (recipe == nullptr || (quietly && !recipe->quiet)) {
+  if (recipe == nullptr || (quietly && !recipe->quiet) ||
+      (recipe->base != VReg::None && base == PhysReg::None)) {
     load(emit, value, to);
     return true;
   }
@@ -127,6 +128,12 @@ bool SpillCode::restore(Emitter& emit, VReg value, PhysReg to, Step step) {
   instr.location = emit.location;
   const SubRegIdx part = recipe->instr[0].sub();
   instr[0] = Operand::def(problem_.description.subReg(to, part), RegFlag::Renamable);
+  for (Operand& operand : instr.operands()) {
+    if (operand.isVirtual()) {
+      operand.setReg(problem_.description.subReg(base, operand.sub()));
+      operand.set(RegFlag::Renamable);
+    }
+  }
   if (part != SubRegIdx::None && !problem_.target.tracksLanes())
     fn.appendOperands(instr, {Operand::implicitDef(to)});
   return false;

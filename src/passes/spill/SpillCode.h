@@ -13,7 +13,8 @@ public:
   void store(Emitter& emit, VReg value, PhysReg from);
   void load(Emitter& emit, VReg value, PhysReg to);
   /// Recomputes the value before `step` if that is possible, or else loads it. True if it read the slot.
-  bool restore(Emitter& emit, VReg value, PhysReg to, Step step);
+  /// `base` is where the base of its recipe is, if anywhere.
+  bool restore(Emitter& emit, VReg value, PhysReg to, Step step, PhysReg base);
   /// None if the value has not needed one so far.
   FrameId givenSlot(VReg value) const { return slots_[value]; }
 

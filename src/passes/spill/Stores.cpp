@@ -171,9 +171,10 @@ void Stores::take(const Option& option) {
 }
 
 void Stores::insertIntoBlocks() {
-  std::erase_if(writes_, [](const WriteSite& write) { return !write.isStored; });
+  std::erase_if(writes_,
+                [](const WriteSite& write) { return !write.isStored && write.kind != Write::OnlyForStore; });
   std::ranges::sort(writes_, {}, [](const WriteSite& write) {
-    return std::tuple(write.block, write.site.position, write.value);
+    return std::tuple(write.block, write.site.position, write.isStored, write.value);
   });
   Function& fn = problem_.fn;
   std::vector<Instr> merged;
@@ -185,6 +186,10 @@ void Stores::insertIntoBlocks() {
     for (; write != writes_.end() && write->block == block; ++write) {
       merged.insert(merged.end(), copied, instrs.begin() + write->site.position);
       copied = instrs.begin() + write->site.position;
+      if (!write->isStored) {
+        merged.pop_back();
+        continue;
+      }
       Emitter emit(fn, problem_.description, merged, Location(write->site.where, TextId::None));
       code_.store(emit, write->value, write->site.reg);
     }

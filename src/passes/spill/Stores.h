@@ -22,6 +22,7 @@ public:
   enum class Write : std::uint8_t {
     ToRegister,
     NeedingNoStore, ///< To the slot itself, or of an undefined value.
+    OnlyForStore,   ///< By an instruction that can go if it turns out that no store follows it.
     ByTerminator,   ///< No store can follow in its block.
     AtEarlyExit,    ///< A store that follows in its block is skipped by the early edges.
   };

@@ -63,7 +63,8 @@ private:
         value.constant = copiedBy(instr);
         value.copiedFrom = instr[1].virt();
       } else if (description_.is(instr, OpcodeFlag::CheapAsMove) &&
-                 index(instr.opcode) >= index(op::Shared::Count) && target_.isRematerializable(fn_, instr)) {
+                 index(instr.opcode) >= index(op::Shared::Count) && target_.isRematerializable(fn_, instr) &&
+                 std::ranges::none_of(instr.operands().subspan(1), &Operand::isVirtual)) {
         value.constant = {static_cast<std::uint32_t>(makers_.size()), instr[0].sub()};
         makers_.push_back(instr);
       }
