@@ -1,7 +1,7 @@
 #include "driver/Pipeline.h"
 
-#include "driver/Interim.h"
 #include "passes/fold/Fold.h"
+#include "passes/frame/Frame.h"
 #include "passes/ssa/LowerSsa.h"
 
 #include <algorithm>
@@ -23,6 +23,7 @@ bool needsAllocation(const Function& fn) {
 std::vector<Pass> wholePipeline(const Target& target, const SpillOptions& spill) {
   using Stage = TargetPass::Stage;
   std::vector<Pass> passes;
+  const FrameOptions frame{.shrinkWrap = spill.effort > 0};
   const auto bound = [&target](void (*run)(Function&, const Target&)) {
     return [run, &target](Function& fn) { run(fn, target); };
   };
@@ -41,8 +42,8 @@ std::vector<Pass> wholePipeline(const Target& target, const SpillOptions& spill)
   passes.push_back({"fold", Needs::NoVirtualRegisters, spill.fold ? hasOpenFrame : never, Rewrite::Allocation,
                     bound(foldMemoryOperands), "spill"});
   addOwn(Stage::BeforeFrame, Needs::NoVirtualRegisters, hasOpenFrame);
-  passes.push_back(
-      {"frame", Needs::NoVirtualRegisters, hasOpenFrame, Rewrite::Frame, bound(noFrameLowering)});
+  passes.push_back({"frame", Needs::NoVirtualRegisters, hasOpenFrame, Rewrite::Frame,
+                    [frame, &target](Function& fn) { lowerFrame(fn, target, frame); }});
   addOwn(Stage::AfterFrame, Needs::NoVirtualRegisters, always);
   // The name is valid everywhere, so that one command line serves all targets.
   if (std::ranges::count(passes, "combine", &Pass::name) == 0)

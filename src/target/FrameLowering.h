@@ -76,7 +76,7 @@ public:
 
   /// Opens the entry block, which nothing branches to. The pass makes `saves` live into it. `live` holds what
   /// the body reads.
-  virtual void emitPrologue(Emitter& emit, const UnitSet& live) = 0;
+  virtual void emitPrologue(Emitter&, const UnitSet& /*live*/) {}
   /// Emits the epilogue for a return or a tail call, and last `exit` itself or what replaces it. `live` holds
   /// what `exit` reads.
   virtual void emitEpilogue(Emitter& emit, Instr exit, const UnitSet& live) = 0;

@@ -1,12 +1,272 @@
+// Plans the frame.
+#include "x86/Frame.h"
+
 #include "ir/Error.h"
-#include "x86/X86Target.h"
+
+#include <algorithm>
+#include <charconv>
 
 namespace mcr::x86 {
+namespace {
 
-std::unique_ptr<FrameLowering> X86Target::frameLowering(Function& fn) const {
-  refuse(fn.where, "x86 frames are not supported");
+constexpr StackWords kWords64{8,          reg::RSP,    reg::RBP,      rc::GR64,      op::PUSH64r,
+                              op::POP64r, op::MOV64rr, op::ADD64ri32, op::SUB64ri32, op::AND64ri32,
+                              op::LEA64r};
+constexpr StackWords kWords32{4,           reg::ESP,    reg::EBP,    rc::GR32,    op::PUSH32r, op::POP32r,
+                              op::MOV32rr, op::ADD32ri, op::SUB32ri, op::AND32ri, op::LEA32r};
+
+constexpr std::uint32_t kRedZone = 128;
+constexpr std::int64_t kPage = 4096;
+constexpr std::int64_t kMostProbes = 1024;
+/// From here on, some displacement may not fit in 32 bits.
+constexpr std::int64_t kHugeFrame = std::int64_t{1} << 30;
+
+std::optional<std::int64_t> numberAttribute(const Function& fn, std::string_view name) {
+  const std::string_view text = fn.declaration.attribute(name).value_or("");
+  std::uint32_t value = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc{})
+    return std::nullopt;
+  return value;
 }
 
-std::string_view X86Target::whyLlcCannotLowerFrame(const Function&) const { return {}; }
+bool pushesArguments(const Description& description, const Instr& instr) {
+  return description.is(instr, OpcodeFlag::CallFrameSetup) && instr.numOperands > 2 && instr[2].isImm() &&
+         instr[2].imm() != 0;
+}
+
+/// By how much a tail call moves the stack pointer once the frame has gone.
+std::int64_t tailCallStep(const Description& description, const Instr& instr) {
+  if (!description.is(instr, OpcodeFlag::Call) || !description.is(instr, OpcodeFlag::Pseudo))
+    return 0;
+  const std::size_t at = description.operands(instr.opcode).size() > 5 ? 5 : 1;
+  return at < instr.numOperands && instr[at].isImm() ? instr[at].imm() : 0;
+}
+
+} // namespace
+
+std::unique_ptr<FrameLowering> X86Target::frameLowering(Function& fn) const {
+  return std::make_unique<X86Frame>(fn, *this);
+}
+
+std::string_view X86Target::whyLlcCannotLowerFrame(const Function& fn) const {
+  for (const BlockId block : fn.layout) {
+    for (const Instr& instr : fn.blocks[block].instrs) {
+      if (pushesArguments(description, instr))
+        return "it passes arguments with pushes";
+      if (description.is(instr, OpcodeFlag::Return) && tailCallStep(description, instr) < 0)
+        return "a tail call moves its return address";
+    }
+  }
+  return {};
+}
+
+X86Frame::X86Frame(Function& fn, const X86Target& target)
+    : FrameLowering(fn, target, target.stackAlignment), x86_(target),
+      words_(target.is64Bit ? kWords64 : kWords32), registers_(frameRegisters(fn, target)) {}
+
+// `longjmp` may come back to where a slot was valid after it has been given up. Apple's compact unwind tables
+// and Windows' describe one prologue only.
+bool X86Frame::savesPerPath() const {
+  const Frame& frame = fn.frame;
+  return !registers_.realigns && !registers_.isDynamic && !frame.isFrameAddressTaken && !frame.hasStackMap &&
+         !frame.hasPatchPoint && !fn.exposesReturnsTwice && !fn.callsUnwindInit && !fn.callsEhReturn &&
+         !x86_.isDarwin && !x86_.isWindows && !fn.declaration.has("minsize") && probeInterval_ == 0 &&
+         topDepth_ <= words_.size && bodyDepth_ < kHugeFrame;
+}
+
+std::optional<StagingRules> X86Frame::staging() const {
+  return StagingRules{.stackPointer = words_.sp,
+                      .entryDepth = words_.size,
+                      .linkedDepth = linkedDepth_,
+                      .bodyDepth = bodyDepth_,
+                      .leanBodyDepth = leanBodyDepth_,
+                      .redZone = redZone_,
+                      .pushable = pushable_};
+}
+
+void X86Frame::plan(const FrameUsage& usage) {
+  topDepth_ = linkedDepth_ = bodyDepth_ = leanBodyDepth_ = words_.size;
+  if (fn.declaration.has("naked")) {
+    placeLocals(bodyDepth_, usage, Base::Below);
+    return;
+  }
+  requireSupported();
+  hasFramePointer_ = setsUpFramePointer(fn, registers_);
+  if (x86_.is64Bit && !x86_.usesWin64Convention(fn) && !fn.declaration.has("noredzone") &&
+      !registers_.realigns && !registers_.isDynamic && !fn.frame.hasStackMap && !fn.frame.hasPatchPoint)
+    redZone_ = kRedZone;
+  scanBody();
+  topDepth_ += roomForTailCalls();
+  linkedDepth_ = topDepth_ + (hasFramePointer_ ? words_.size : 0);
+  const std::int64_t savesEnd = placeSaves(usage);
+  if (x86_.is64Bit && estimateLocals() + fn.frame.maxCallFrameSize.value_or(0) >= kHugeFrame)
+    addEmergencySlot(rc::GR64);
+  chooseDepths(
+      placeLocals(savesEnd, usage, hasFramePointer_ && !registers_.realigns ? Base::Above : Base::Below));
+  if (!x86_.isLp64 && !fitsSigned(bodyDepth_, 32))
+    refuse(fn.where, "a frame of 2 GiB or more needs 64-bit pointers");
+  planProbes();
+}
+
+void X86Frame::requireSupported() const {
+  const Declaration& declaration = fn.declaration;
+  const std::string_view convention = declaration.callingConvention;
+  const auto reject = [&](bool applies, std::string_view what) {
+    if (applies)
+      refuse(fn.where, "frames for " + std::string(what) + " are not supported");
+  };
+  reject(convention == "x86_intrcc" || convention == "cc83" || convention == "cc 83", "interrupt handlers");
+  reject(convention == "cc11" || convention == "cc 11", "Erlang's calling convention");
+  reject(declaration.has("split-stack"), "split stacks");
+  reject(declaration.attribute("zero-call-used-regs").value_or("skip") != "skip", "'zero-call-used-regs'");
+  reject(declaration.parameters.find("swiftasync") != std::string_view::npos &&
+             registers_.reservesFramePointer,
+         "Swift's asynchronous functions");
+}
+
+void X86Frame::scanBody() {
+  for (const BlockId id : fn.layout) {
+    const Block& block = fn.blocks[id];
+    hasLandingPads_ |= block.isLandingPad;
+    bool inCallSequence = block.callFrameSize != 0;
+    for (const Instr& instr : block.instrs) {
+      if (!description.is(instr, OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy)) {
+        noteInstr(instr, inCallSequence);
+        continue;
+      }
+      inCallSequence = description.is(instr, OpcodeFlag::CallFrameSetup);
+      pushesArguments_ |= pushesArguments(description, instr);
+      if (inCallSequence && instr[1].isImm() && instr[1].imm() != 0)
+        refuse(instr.where(), "'inalloca' arguments are not supported");
+    }
+  }
+}
+
+void X86Frame::noteInstr(const Instr& instr, bool inCallSequence) {
+  if (description.is(instr, OpcodeFlag::Return))
+    return;
+  if (description.is(instr, OpcodeFlag::Call) || instr.isInlineAsm()) {
+    requireFramePointersIntact(instr);
+    return;
+  }
+  switch (instr.opcode) {
+  // llc expands these to a push and a pop.
+  case op::MOV32ImmSExti8:
+  case op::MOV64ImmSExti8:
+  case op::RDFLAGS64:
+  case op::WRFLAGS64: redZone_ = 0; return;
+  default: break;
+  }
+  for (const Operand& operand : instr.operands()) {
+    if (operand.isDef() && (operand.reg() == reg::RSP || operand.reg() == reg::ESP) &&
+        !(inCallSequence && operand.isImplicit())) {
+      writesStackPointer_ = true;
+      redZone_ = 0;
+    }
+  }
+}
+
+void X86Frame::requireFramePointersIntact(const Instr& instr) const {
+  for (const PhysReg pointer : {hasFramePointer_ ? words_.fp : PhysReg::None, registers_.basePointer}) {
+    if (pointer == PhysReg::None)
+      continue;
+    for (const Operand& operand : instr.operands())
+      if (operand.isMask()
+              ? fn.masks[operand.mask()].clobberedUnits.containsAny(description.units(pointer))
+              : operand.isDef() && operand.isPhysical() && description.overlap(operand.phys(), pointer))
+        refuse(instr.where(), "this overwrites '$" + std::string(description.nameOf(pointer)) +
+                                  "', which addresses the frame");
+  }
+}
+
+std::int64_t X86Frame::roomForTailCalls() const {
+  std::int64_t room = 0;
+  for (const FrameObject& object : fn.frame.objects)
+    if (object.isFixed && !object.isRemoved)
+      room = std::max(room, -object.offset - words_.size);
+  for (const BlockId block : fn.layout)
+    if (const std::vector<Instr>& instrs = fn.blocks[block].instrs;
+        !instrs.empty() && description.is(instrs.back(), OpcodeFlag::Return))
+      room = std::max(room, -tailCallStep(description, instrs.back()));
+  if (room >= kHugeFrame)
+    refuse(fn.where, "a fixed object lies too far below the return address");
+  return alignUp(room, words_.size);
+}
+
+RegClassId X86Frame::saveClass(PhysReg reg) const {
+  for (const RegClassId regClass : {words_.regClass, rc::VR512, rc::VR256X, rc::VR128X,
+                                    x86_.has(feature::avx512bw) ? rc::VK64 : rc::VK16})
+    if (description.contains(regClass, reg))
+      return regClass;
+  refuse(fn.where, "'$" + std::string(description.nameOf(reg)) + "' cannot be saved");
+}
+
+std::int64_t X86Frame::placeSaves(const FrameUsage& usage) {
+  std::vector<PhysReg> regs = writtenCalleeSaved(usage);
+  if (const PhysReg base = registers_.basePointer;
+      std::ranges::count(target.calleeSaved(fn), base) != 0 && std::ranges::count(regs, base) == 0)
+    regs.push_back(base);
+  // A function's own list may name a register by its parts.
+  std::erase_if(regs, [&](PhysReg reg) {
+    return description.overlap(reg, words_.sp) || (hasFramePointer_ && description.overlap(reg, words_.fp)) ||
+           std::ranges::any_of(description.superRegs(reg), [&](PhysReg whole) {
+             return std::ranges::count(target.calleeSaved(fn), whole) != 0;
+           });
+  });
+  if (regs.size() > FrameState::kMostSaves)
+    refuse(fn.where, "the function must save more than 64 registers");
+
+  std::int64_t depth = linkedDepth_;
+  for (const PhysReg reg : regs)
+    if (saveClass(reg) == words_.regClass)
+      addSave(reg, -(depth += words_.size), words_.size);
+  pushable_ = saves.size();
+  for (const PhysReg reg : regs) {
+    if (saveClass(reg) == words_.regClass)
+      continue;
+    const std::uint32_t bytes = description.info(saveClass(reg)).spillSize;
+    depth = alignUp(depth + bytes, std::min(bytes, stackAlignment));
+    const FrameId slot = addSave(reg, -depth, bytes);
+    // Such a function does not trust its caller's alignment.
+    if (fn.declaration.has("stackrealign"))
+      fn.frame.objects[slot].alignment = words_.size;
+  }
+  return depth;
+}
+
+void X86Frame::chooseDepths(std::int64_t localsEnd) {
+  const Frame& frame = fn.frame;
+  const bool calls = frame.hasCalls || frame.adjustsStack || registers_.isDynamic;
+  std::int64_t depth = localsEnd + (reservesCallFrame() ? frame.maxCallFrameSize.value_or(0) : 0);
+  std::uint64_t alignment = calls ? stackAlignment : words_.size;
+  if (registers_.realigns) {
+    const auto asked = static_cast<std::uint64_t>(numberAttribute(fn, "alignstack").value_or(1));
+    alignment = alignment_ = std::max({alignment, frame.maxAlignment, std::bit_floor(asked)});
+    if (alignment_ > kHugeFrame)
+      refuse(fn.where, "the stack cannot be aligned to more than 1 GiB");
+  }
+  depth = alignUp(depth, alignment);
+  bodyDepth_ = leanBodyDepth_ = depth;
+  if (!calls && redZone_ != 0) {
+    leanBodyDepth_ = std::max(linkedDepth_, depth - redZone_);
+    bodyDepth_ =
+        std::max(leanBodyDepth_, linkedDepth_ + (static_cast<std::int64_t>(pushable_) * words_.size));
+  }
+}
+
+void X86Frame::planProbes() {
+  const std::optional<std::string_view> method = fn.declaration.attribute("probe-stack");
+  if (!method && (!x86_.isWindows || fn.declaration.has("no-stack-arg-probe")))
+    return;
+  const std::int64_t interval = numberAttribute(fn, "stack-probe-size").value_or(kPage) & -std::int64_t{16};
+  const auto slack = static_cast<std::int64_t>(alignment_);
+  if (bodyDepth_ + slack < interval || bodyDepth_ == topDepth_)
+    return;
+  if (method != "inline-asm")
+    refuse(fn.where, "this frame needs a call to a stack probing function, which is not supported");
+  if (slack >= interval || bodyDepth_ / interval > kMostProbes)
+    refuse(fn.where, "this frame needs a loop of stack probes, which is not supported");
+  probeInterval_ = interval;
+}
 
 } // namespace mcr::x86

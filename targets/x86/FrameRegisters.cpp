@@ -1,21 +1,36 @@
 #include "x86/FrameRegisters.h"
 
 namespace mcr::x86 {
+namespace {
+
+std::string_view policyOf(const Function& fn) {
+  return fn.declaration.attribute("frame-pointer").value_or("none");
+}
+
+bool cannotDoWithoutFramePointer(const Function& fn, const FrameRegisters& registers) {
+  const Frame& frame = fn.frame;
+  return registers.realigns || registers.isDynamic || frame.isFrameAddressTaken || frame.hasStackMap ||
+         frame.hasPatchPoint || fn.callsUnwindInit || fn.callsEhReturn;
+}
+
+} // namespace
 
 FrameRegisters frameRegisters(const Function& fn, const X86Target& target) {
-  const Frame& frame = fn.frame;
   const Declaration& declaration = fn.declaration;
-  const std::string_view policy = declaration.attribute("frame-pointer").value_or("none");
-  const bool realigns = (frame.maxAlignment > target.stackAlignment || declaration.has("stackrealign") ||
-                         declaration.has("alignstack")) &&
-                        !declaration.has("no-realign-stack");
-  const bool movesStack = frame.hasVariableSizedObjects() || frame.hasOpaqueSPAdjustment;
-  return {.reservesFramePointer = policy != "none" || realigns || movesStack || frame.isFrameAddressTaken ||
-                                  frame.hasStackMap || frame.hasPatchPoint || fn.callsUnwindInit ||
-                                  fn.callsEhReturn,
-          .basePointer = !(realigns && movesStack) ? PhysReg::None
-                         : target.is64Bit          ? reg::RBX
-                                                   : reg::ESI};
+  FrameRegisters registers;
+  registers.realigns = (fn.frame.maxAlignment > target.stackAlignment || declaration.has("stackrealign") ||
+                        declaration.has("alignstack")) &&
+                       !declaration.has("no-realign-stack");
+  registers.isDynamic = fn.frame.hasOpaqueSPAdjustment || fn.frame.hasVariableSizedObjects();
+  registers.reservesFramePointer = policyOf(fn) != "none" || cannotDoWithoutFramePointer(fn, registers);
+  if (registers.realigns && registers.isDynamic)
+    registers.basePointer = target.is64Bit ? reg::RBX : reg::ESI;
+  return registers;
+}
+
+bool setsUpFramePointer(const Function& fn, const FrameRegisters& registers) {
+  return policyOf(fn) == "all" || (policyOf(fn).starts_with("non-leaf") && fn.frame.hasCalls) ||
+         cannotDoWithoutFramePointer(fn, registers);
 }
 
 } // namespace mcr::x86

@@ -1,0 +1,106 @@
+// Turns frame indices into a base register and a displacement.
+#include "ir/Error.h"
+#include "x86/Address.h"
+#include "x86/Frame.h"
+
+#include <charconv>
+#include <utility>
+
+namespace mcr::x86 {
+namespace {
+
+/// `@g + 4` with 8 more is `@g + 12`.
+std::string withOffset(std::string_view symbol, std::int64_t offset) {
+  const std::size_t digits = symbol.find_last_not_of("0123456789") + 1;
+  const std::string_view head = symbol.substr(0, digits);
+  if (std::int32_t old = 0;
+      (head.ends_with(" + ") || head.ends_with(" - ")) &&
+      std::from_chars(symbol.data() + digits, symbol.data() + symbol.size(), old).ec == std::errc{}) {
+    offset += head.ends_with(" + ") ? old : -old;
+    symbol = head.substr(0, digits - 3);
+  }
+  return std::string(symbol) + (offset < 0 ? " - " : " + ") + std::to_string(std::abs(offset));
+}
+
+bool isNumber(const Operand& operand) {
+  return operand.isImm() || operand.kind == OperandKind::WideImmediate;
+}
+
+bool startsAddress(const Instr& instr, std::size_t at) {
+  return at + AddressSize <= instr.numOperands && instr[at + Scale].isImm() && instr[at + Index].isReg() &&
+         (isNumber(instr[at + Displacement]) || instr[at + Displacement].hasText()) &&
+         instr[at + Segment].isReg();
+}
+
+} // namespace
+
+FrameAddress X86Frame::locate(FrameId id, const FramePoint& point) const {
+  const FrameObject& object = fn.frame.objects[id];
+  if (isLinked(point.depth) && (object.isFixed || !registers_.realigns))
+    return {words_.fp, object.offset + linkedDepth_};
+  if (registers_.basePointer != PhysReg::None && !object.isFixed)
+    return {registers_.basePointer, object.offset + bodyDepth_};
+  return {words_.sp, object.offset + point.depth + point.shift};
+}
+
+void X86Frame::eliminate(Emitter& emit, Instr instr, std::size_t at, const FramePoint& point) {
+  const FrameObject& object = fn.frame.objects[instr[at].frame()];
+  if (object.kind == FrameObjectKind::VariableSized)
+    refuse(instr.where(), "a variable-sized object has no fixed address");
+  if (description.is(instr, OpcodeFlag::Return) && !object.isFixed && point.depth != bodyDepth_)
+    refuse(instr.where(), "a tail call cannot read a local, as the frame has gone");
+  auto [base, offset] = locate(instr[at].frame(), point);
+  if (instr.opcode == op::LOCAL_ESCAPE) {
+    instr[at] = fn.immediate(offset);
+    emit.out.push_back(instr);
+    return;
+  }
+  if (x86_.is64Bit && !x86_.isLp64 && instr.opcode != op::LEA64_32r && instr.opcode != op::LEA64r)
+    base = description.subReg(base, sub::sub_32bit);
+  instr[at] = Operand::use(base);
+
+  if (instr.opcode == op::STACKMAP || instr.opcode == op::PATCHPOINT) {
+    if (at + 1 == instr.numOperands || !instr[at + 1].isImm())
+      refuse(instr.where(), "a frame index in a stack map needs an offset after it");
+    instr[at + 1] = fn.immediate(offset + instr[at + 1].imm());
+  } else if (startsAddress(instr, at)) {
+    setDisplacement(emit, instr, at, offset);
+  } else {
+    refuse(instr.where(), "a frame index must be the base of an address");
+  }
+
+  const bool onlyCopies = instr.opcode == words_.lea && instr.numOperands == 1 + AddressSize &&
+                          isNoReg(instr[1 + Index]) && isNoReg(instr[1 + Segment]) &&
+                          instr[1 + Displacement].sameValue(Operand::immediate(0));
+  if (onlyCopies)
+    emit(words_.move, {instr[0], instr[1]}).notes = instr.notes;
+  else
+    emit.out.push_back(instr);
+}
+
+void X86Frame::setDisplacement(Emitter& emit, Instr& instr, std::size_t first, std::int64_t offset) const {
+  Operand& displacement = instr[first + Displacement];
+  if (isNumber(displacement))
+    offset = static_cast<std::int64_t>(static_cast<std::uint64_t>(offset) + fn.immediateOf(displacement));
+  if (!x86_.isLp64)
+    offset = static_cast<std::int32_t>(offset);
+  if (!fitsSigned(offset, 32)) {
+    const Reg far = emit.scratch(rc::GR64_NOREX_NOSP);
+    emit(op::MOV64ri, {Operand::def(far), fn.immediate(std::exchange(offset, 0))});
+    if (isNoReg(instr[first + Index])) {
+      instr[first + Scale] = Operand::immediate(1);
+      instr[first + Index] = Operand::kill(far);
+    } else {
+      emit(op::LEA64r, {Operand::def(far), instr[first + x86::Base], Operand::immediate(1),
+                        Operand::kill(far), Operand::immediate(0), Operand::noReg()});
+      instr[first + x86::Base] = Operand::kill(far);
+    }
+  }
+  if (isNumber(displacement))
+    displacement = Operand::immediate(offset);
+  else if (offset != 0)
+    displacement.payload =
+        fn.textOperand(displacement.kind, withOffset(fn.textOf(displacement), offset)).payload;
+}
+
+} // namespace mcr::x86
