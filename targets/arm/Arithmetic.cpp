@@ -143,7 +143,7 @@ void Arithmetic::constant(Reg to, std::int64_t value) {
                                   .flags = MemFlags(kWordBytes),
                                   .base = MemBase::ConstantPool,
                                   .loads = true});
-  } else if (subtarget_.has(feature::v8m)) {
+  } else if (!maySaveFlags(subtarget_)) {
     emit_(op::t2MOVi32imm, {Operand::def(to), imm(word)});
   } else if (flags_ == Flags::Free) {
     emit_(op::tMOVi32imm, {Operand::def(to), imm(word)});

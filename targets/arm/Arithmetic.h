@@ -25,6 +25,10 @@ public:
   void alignStack(std::uint64_t alignment, PhysReg temporary);
   /// Thumb only: `to` is low.
   void constant(Reg to, std::int64_t value);
+  /// Whether that may take one more scratch register, to hold the flags.
+  static bool maySaveFlags(const Subtarget& subtarget) {
+    return subtarget.isThumb1() && subtarget.has(feature::execute_only) && !subtarget.has(feature::v8m);
+  }
 
 private:
   void addInArm(Reg to, Reg from, std::int64_t offset);

@@ -3,6 +3,7 @@
 
 #include "Arithmetic.h"
 #include "Operands.h"
+#include "analysis/UnitLiveness.h"
 #include "ir/Error.h"
 
 #include <algorithm>
@@ -34,6 +35,8 @@ std::int64_t thumb1Bytes(const Function& fn, const Description& description, con
     const std::string_view text = fn.textOf(instr[0]);
     return text.find('.') != std::string_view::npos ? 1 << 12 : 2 * std::ssize(text);
   }
+  if (instr.opcode == op::SPACE && instr[1].isImm())
+    return std::max(instr[1].imm(), 0);
   if (description.is(instr, OpcodeFlag::Meta | OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy))
     return 0;
   const bool expands = description.is(instr, OpcodeFlag::Pseudo | OpcodeFlag::Call) ||
@@ -61,8 +64,7 @@ void ArmFrame::plan(const FrameUsage& usage) {
   placeBody(usage);
   if (anyReferenceNeedsScratch()) {
     addEmergencySlot(rc::tGPR);
-    // Without a constant pool, a second register may have to hold the flags.
-    if (subtarget_.isThumb1() && subtarget_.has(feature::execute_only))
+    if (Arithmetic::maySaveFlags(subtarget_))
       addEmergencySlot(rc::tGPR);
     placeBody(usage);
   }
@@ -252,11 +254,13 @@ void ArmFrame::lowerCallFrame(Emitter& emit, const Instr& pseudo, FramePoint& po
 }
 
 void ArmFrame::finish() {
-  const auto link = std::ranges::find(saves, reg::LR, &SavedRegister::reg);
-  if (link == saves.end())
-    return;
-  fn.frame.objects[link->slot].calleeSavedRestored = restoresLinkRegister_;
-  setTargetInfo(fn, "isLRSpilled", "true");
+  if (const auto link = std::ranges::find(saves, reg::LR, &SavedRegister::reg); link != saves.end()) {
+    fn.frame.objects[link->slot].calleeSavedRestored = restoresLinkRegister_;
+    setTargetInfo(fn, "isLRSpilled", "true");
+  }
+  // The flags are put aside whether or not they are live, which changes their liveness.
+  if (Arithmetic::maySaveFlags(subtarget_) && !emergencySlots.empty())
+    deriveLiveness(fn, target);
 }
 
 } // namespace mcr::arm

@@ -105,7 +105,7 @@ bool ArmFrame::anyReferenceNeedsScratch() const {
   const bool stackMoves = !rules_.reservesCallFrame;
   if ((stackMoves && !rules_.hasFramePointer) || Arithmetic::stepNeedsTemporary(subtarget_, largestStep))
     return true;
-  const bool needsHelpToLoad = subtarget_.isThumb1() && subtarget_.has(feature::execute_only);
+  const bool needsHelpToLoad = Arithmetic::maySaveFlags(subtarget_);
   for (const Block& block : fn.blocks)
     for (const Instr& instr : block.instrs)
       for (std::size_t at = 0; at < instr.numOperands; ++at) {

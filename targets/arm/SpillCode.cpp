@@ -242,9 +242,9 @@ std::optional<std::int32_t> ArmTarget::partOffset(RegClassId, SubRegIdx idx) con
   if (part.bitOffset == SubRegIdxInfo::kUnknown || (part.bitSize > 64 && part.bitOffset != 0))
     return std::nullopt;
   // A big-endian store of a D register puts its upper half first.
-  const bool swapped =
-      subtarget.isBigEndian && part.bitSize == 32 && idx != sub::gsub_0 && idx != sub::gsub_1;
-  return (part.bitOffset / 8) ^ (swapped ? kWordBytes : 0);
+  if (subtarget.isBigEndian && part.bitSize == 32 && idx != sub::gsub_0 && idx != sub::gsub_1)
+    return std::nullopt;
+  return part.bitOffset / 8;
 }
 
 } // namespace mcr::arm
