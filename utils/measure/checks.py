@@ -1,4 +1,4 @@
-"""The five measurements. Each prints its headline last and returns whether the bar holds."""
+"""The measurements. Each prints its headline last and returns whether the bar holds."""
 
 import csv
 import re
@@ -14,6 +14,7 @@ from typing import Callable, Iterable, TypeVar
 
 import executed
 import shapes
+import weighted
 from toolchain import LLVM, TARGETS, Build, Failure, run
 
 Case = TypeVar("Case")
@@ -106,6 +107,35 @@ def spills(tool: Tool, builds: list[Build], options: Namespace) -> bool:
         traffic, instructions = (statistics.geometric_mean(column) for column in zip(*pool.map(compare, builds)))
     print(f"against greedy, geometric mean: spill accesses {traffic:.3f}x, instructions {instructions:.3f}x")
     return options.bar is None or (traffic <= options.bar and instructions <= 1.0)
+
+
+def weighted_spills(tool: Tool, builds: list[Build], options: Namespace) -> bool:
+    ratios: dict[str, list[tuple[float, float]]] = {build.target.name: [] for build in builds}
+
+    def compare(build: Build) -> str:
+        greedy = dict(weighted.functions(build.mir(f"-stop-after={tool.last_pass}").read_text()))
+        stop = f"-stop-before={tool.first_pass}"
+        mir = build.mir_for_llc(stop) if tool.path == "llc" else build.mir(stop)
+        ours = dict(weighted.functions(run(*tool.command(build, mir, "-")).stdout))
+        mine, theirs = weighted.total(ours), weighted.total(greedy)
+        traffic = max(mine.spill_accesses, 1) / max(theirs.spill_accesses, 1)
+        instructions = mine.instructions / theirs.instructions
+        ratios[build.target.name].append((traffic, instructions))
+        lines = [f"{build}: spill accesses {mine.spill_accesses:.0f} / {theirs.spill_accesses:.0f} = {traffic:.3f}, "
+                 f"instructions {instructions:.3f}"]
+        for name in sorted(ours, key=lambda f: greedy[f].spill_accesses - ours[f].spill_accesses)[:options.worst]:
+            lines.append(f"  {name}: {ours[name].spill_accesses:.0f} / {greedy[name].spill_accesses:.0f} in {mir}")
+        print("\n".join(lines), flush=True)
+        return "counted"
+
+    holds = not tally(compare, builds)["failed"]
+    for target, rows in ratios.items():
+        if rows:
+            traffic, instructions = (statistics.geometric_mean(column) for column in zip(*rows))
+            print(f"{target} against greedy, geometric mean: spill accesses {traffic:.3f}x, "
+                  f"instructions {instructions:.3f}x")
+            holds &= options.bar is None or traffic <= options.bar
+    return holds
 
 
 def timed(*command: object) -> tuple[float, int, str]:
