@@ -65,6 +65,7 @@ private:
     if (std::exchange(loadedFacts_, start.facts) != start.facts)
       state_.setFacts(factLists_[start.facts]);
     state_.defined = {};
+    sequenceTop_.reset();
     const Block& input = c_.before.blocks[blocks_.destination(block)];
     for (const LiveIn& liveIn : input.liveIns)
       state_.defined.insertAll(description_.units(match_.renamed(liveIn.reg)));
@@ -157,10 +158,12 @@ private:
   }
 
   void noteCallFrame(const Instr& original) {
-    if (description_.is(original, OpcodeFlag::CallFrameSetup))
+    if (description_.is(original, OpcodeFlag::CallFrameSetup)) {
       argumentBytes_ = original[0].imm();
-    else if (description_.is(original, OpcodeFlag::CallFrameDestroy))
+      sequenceTop_ = state_.stackPointer();
+    } else if (description_.is(original, OpcodeFlag::CallFrameDestroy)) {
       argumentBytes_.reset();
+    }
   }
 
   // Instructions
@@ -226,7 +229,8 @@ private:
       if (top->offset % rules_.alignment != 0)
         c_.fail(call, "is made with a misaligned stack pointer");
       const std::int64_t bytes = std::max<std::int64_t>(*argumentBytes_, rules_.calleeArea);
-      map_.noteCall(call, *top, bytes);
+      if (sequenceTop_ && sequenceTop_->sharesBase(*top))
+        map_.noteCall(call, *sequenceTop_, top->offset + bytes - sequenceTop_->offset);
       state_.loseCellsBelow(*top + bytes);
     }
     for (const Operand& operand : call.operands())
@@ -394,6 +398,7 @@ private:
 
   std::span<const Instr> input_; ///< What is left of the block.
   std::optional<std::int64_t> argumentBytes_;
+  std::optional<StackAddress> sequenceTop_; ///< The stack pointer where the open call sequence began.
   std::vector<Effect> effects_;
   std::vector<Fact> saves_;
   std::vector<Reference> references_;

@@ -18,7 +18,7 @@ public:
   /// Fails if the object lies below the stack.
   void noteAccess(const Instr& instr, FrameId object, const StackAddress& address, const StackAddress& top);
   void noteSave(const Instr& instr, const Fact& save);
-  /// The callee owns all below `top + bytes`.
+  /// `top` is the stack pointer before the arguments are placed. The callee owns all below `top + bytes`.
   void noteCall(const Instr& call, const StackAddress& top, std::int64_t bytes);
   /// Fails if an object may share a byte with another, with a saved register or with a callee.
   void checkOverlaps() const;

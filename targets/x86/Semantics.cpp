@@ -190,8 +190,10 @@ private:
     case op::PUSH64i8:
     case op::PUSH64i32:
     case op::PUSH64rmm:
+    case op::PUSH64rmr:
     case op::PUSH32i8:
     case op::PUSH32i:
+    case op::PUSH32rmr:
     case op::PUSH32rmm: return push(PhysReg::None);
     case op::PUSHF64:
     case op::PUSHF32: return push(reg::EFLAGS);
