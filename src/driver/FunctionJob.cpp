@@ -27,6 +27,8 @@ public:
       runPasses();
     else
       runPassesWithClobberSets(finished);
+    if (changed_)
+      target_.annotateForLlc(fn());
     warnIfLlcCannotFinish();
     if (options_.stats)
       count();

@@ -62,6 +62,8 @@ struct StagingRules {
   /// This many leading saves lie in a row below `linkedDepth`, and one instruction can both store such a
   /// register and step the stack pointer over its slot.
   std::size_t pushable;
+  /// Each block has the whole frame or none of it.
+  bool isAllOrNothing = false;
 };
 
 class FrameLowering {

@@ -107,6 +107,9 @@ public:
   /// MIR text drops some facts about frames. If llc would therefore lower this one wrongly, the cause, as
   /// in "it passes arguments with pushes".
   virtual std::string_view whyLlcCannotLowerFrame(const Function&) const { return {}; }
+  /// Runs last on a function that a pass has changed. Where llc, reading the text, would take other registers
+  /// to be reserved, this amends live-ins, flags and implicit operands to suit it.
+  virtual void annotateForLlc(Function&) const {}
 
   // Registers
 

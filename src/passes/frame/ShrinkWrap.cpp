@@ -58,6 +58,13 @@ public:
     for (const BlockId block : flow_.order())
       needsStack[block] |= survey_.blocks[block].needsAlignedStack ? 1 : 0;
     Region needsAnything = needsStack;
+    if (rules_.isAllOrNothing) {
+      for (const BlockId block : flow_.order())
+        needsAnything[block] |= savesUsedIn(hooks_, survey_, block) != 0 ? 1 : 0;
+      if (std::ranges::none_of(hooks_.saves, [&](const auto& save) { return reserved_.contains(save.reg); }))
+        tryOneRegion(finder_.enclose(needsAnything));
+      return std::move(best_);
+    }
     placeSaves(needsAnything);
     const Region stack = finder_.enclose(needsStack);
     const Region locals = finder_.enclose(needsLocals);
