@@ -74,7 +74,7 @@ std::vector<PhysReg> toRegisters(const Registers& registers) {
 
 // Opcodes
 
-OpcodeFlags flagsOf(const llvm::MCInstrDesc& desc, const llvm::TargetInstrInfo& instrs) {
+OpcodeFlags flagsOf(const llvm::MCInstrDesc& desc) {
   const std::pair<bool, OpcodeFlags> meanings[] = {
       {desc.isVariadic(), OpcodeFlag::Variadic},
       {desc.isPseudo(), OpcodeFlag::Pseudo},
@@ -100,8 +100,6 @@ OpcodeFlags flagsOf(const llvm::MCInstrDesc& desc, const llvm::TargetInstrInfo& 
       {desc.hasExtraSrcRegAllocReq() || desc.hasExtraDefRegAllocReq(), OpcodeFlag::ExtraAllocationRules},
       {desc.variadicOpsAreDefs(), OpcodeFlag::VariadicOperandsAreDefs},
       {desc.isPreISelOpcode(), OpcodeFlag::Generic},
-      {desc.getOpcode() == instrs.getCallFrameSetupOpcode(), OpcodeFlag::CallFrameSetup},
-      {desc.getOpcode() == instrs.getCallFrameDestroyOpcode(), OpcodeFlag::CallFrameDestroy},
   };
   OpcodeFlags flags = 0;
   for (const auto& [applies, flag] : meanings)
@@ -172,7 +170,7 @@ void readOpcodes(Probe& probe, Model& model) {
     const llvm::MCInstrDesc& desc = instrs.get(opcode);
     OpcodeModel& row =
         model.opcodes.emplace_back(OpcodeModel{.name = instrs.getName(opcode).str(),
-                                               .flags = flagsOf(desc, instrs),
+                                               .flags = flagsOf(desc),
                                                .targetBits = desc.TSFlags,
                                                .numDefs = desc.getNumDefs(),
                                                .implicitDefs = toRegisters(desc.implicit_defs()),
@@ -187,6 +185,12 @@ void readOpcodes(Probe& probe, Model& model) {
     model.operandFlagNames.emplace_back(flag.second);
   for (const auto& flag : instrs.getSerializableMachineMemOperandTargetFlags())
     model.memoryFlagNames.emplace_back(flag.second);
+}
+
+/// Each mode may have its own pair.
+void markCallFramePseudos(const llvm::TargetInstrInfo& instrs, Model& model) {
+  model.opcodes.at(instrs.getCallFrameSetupOpcode()).flags |= OpcodeFlag::CallFrameSetup;
+  model.opcodes.at(instrs.getCallFrameDestroyOpcode()).flags |= OpcodeFlag::CallFrameDestroy;
 }
 
 // Registers
@@ -358,6 +362,7 @@ llvm::Expected<Model> readFromLlvm(llvm::MemoryBufferRef recipeText) {
         model.folds = probeX86Folds(probe);
     }
     readSaveOrders(probe, model);
+    markCallFramePseudos(probe.instrs(), model);
     model.modes.push_back(readMode(probe, mode.name));
   }
   readTriples(recipe, model);

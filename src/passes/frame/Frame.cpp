@@ -10,8 +10,6 @@ namespace {
 
 using frame::Stages;
 
-constexpr InstrFlags kNoMerge = InstrFlag::FirstSpelled << 10;
-
 /// The prologue must run once, so it cannot open a block that is branched to.
 void detachEntryFromLoops(Function& fn) {
   const BlockId old = fn.entry();
@@ -95,13 +93,20 @@ private:
         continue;
       if (!mergeable)
         mergeable = stages_->states[block];
-      std::vector<Instr>& instrs = fn_.blocks[block].instrs;
-      const auto last = std::find_if(instrs.rbegin(), instrs.rend(), [](const Instr& instr) {
-        return !instr.isDebug() && instr.opcode != op::CFI_INSTRUCTION;
-      });
-      if (last != instrs.rend() && stages_->states[block] != *mergeable)
-        last->flags |= kNoMerge;
+      if (stages_->states[block] != *mergeable)
+        preventTailMerging(fn_.blocks[block]);
     }
+  }
+
+  /// Inline assembly is never merged, even if empty. llc cannot read its own `nomerge` flag.
+  void preventTailMerging(Block& block) {
+    std::vector<Instr> fence;
+    Emitter(fn_, target_.description, fence, Location(block.where, TextId::None))(
+        op::INLINEASM, {fn_.textOperand(OperandKind::ExternalSymbol, "&\"\""), Operand::immediate(0)});
+    const auto terminator = std::ranges::find_if(block.instrs, [&](const Instr& instr) {
+      return target_.description.is(instr, OpcodeFlag::Terminator);
+    });
+    block.instrs.insert(terminator, fence.front());
   }
 
   /// A register that is not saved still holds the caller's value, which llc's later passes must leave alone.
