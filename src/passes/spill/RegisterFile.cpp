@@ -22,7 +22,7 @@ RegisterFile::RegisterFile(const Function& fn, const Target& target, std::span<c
         if (!reserved.contains(reg) && savedUnits.containsAny(description_.units(reg)) == saved)
           info.order.push_back({{}, reg});
   }
-  assignCells(target);
+  assignCells(fn, target, savedUnits);
 
   for (ClassInfo& info : classes_) {
     std::erase_if(info.order, [&](const Candidate& candidate) {
@@ -58,23 +58,30 @@ RegisterFile::RegisterFile(const Function& fn, const Target& target, std::span<c
   }
 }
 
-// Narrow registers come first, so that wide ones are made of their cells. Among equals the classes take
-// turns: if the cells run out, each class loses the end of its order.
-void RegisterFile::assignCells(const Target& target) {
+// Narrow registers come first, so that wide ones are made of their cells. Among equals the classes take turns,
+// each as often as it has values: if the cells run out, each loses the last of its caller-saved and of its
+// callee-saved registers.
+void RegisterFile::assignCells(const Function& fn, const Target& target, const UnitSet& savedUnits) {
+  IdVector<RegClassId, float> values(description_.classes.size());
+  for (const auto& value : fn.vregs)
+    if (value.regClass != RegClassId::None)
+      ++values[value.regClass];
   struct Claim {
-    std::uint16_t units, rank;
+    std::size_t units;
+    float turn;
     PhysReg footprint;
     auto operator<=>(const Claim&) const = default;
   };
+  // So many of each kind come before any class's turn, as one instruction may need them all.
+  constexpr int kAssured = 8;
   std::vector<Claim> claims;
-  RegSet claimed;
   for (const ClassInfo& info : classes_) {
-    for (std::size_t rank = 0; rank < info.order.size(); ++rank) {
-      const PhysReg footprint = target.footprint(info.order[rank].reg);
-      if (!claimed.contains(footprint))
-        claims.push_back({static_cast<std::uint16_t>(description_.units(footprint).size()),
-                          static_cast<std::uint16_t>(rank), footprint});
-      claimed.insert(footprint);
+    std::array<int, 2> ranks{-kAssured, -kAssured};
+    for (const Candidate& candidate : info.order) {
+      const PhysReg footprint = target.footprint(candidate.reg);
+      const std::span<const RegUnit> units = description_.units(footprint);
+      const auto rank = static_cast<float>(ranks[savedUnits.containsAny(units) ? 1 : 0]++);
+      claims.push_back({units.size(), rank / (values[info.id] + 1), footprint});
     }
   }
   std::ranges::sort(claims);

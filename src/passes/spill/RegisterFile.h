@@ -55,7 +55,7 @@ public:
   const RegSet reserved;
 
 private:
-  void assignCells(const Target& target);
+  void assignCells(const Function& fn, const Target& target, const UnitSet& savedUnits);
   Cells findClobbered(const CallMask& mask) const;
 
   const Description& description_;

@@ -164,8 +164,8 @@ private:
           source = move.from;
       if (source != PhysReg::None) {
         noteEviction({placement.value, source});
-        if (!placement.isSpare && policy_.relocates)
-          displaced_.push_back({placement.value, source});
+        if (policy_.relocates)
+          displaced_.push_back({placement.value, source, placement.isSpare});
       }
       state_.remove(placement.value);
     });
@@ -174,12 +174,14 @@ private:
   void relocateDisplaced(const Cells& taken) {
     for (std::size_t at = 0; at < displaced_.size(); ++at) {
       const Placement old = displaced_[at];
-      const PhysReg reg = chosen_.findFree(old.value, readsAt(step_), Ref::kInLaterBlock,
-                                           taken | state_.held() | plan_.closed[block_]);
+      const Cells avoid = taken | state_.held() | plan_.closed[block_];
+      const PhysReg reg = old.isSpare ? chosen_.findRefuge(old.value, step_, avoid | state_.spare())
+                                      : chosen_.findFree(old.value, readsAt(step_), Ref::kInLaterBlock, avoid);
       if (reg == PhysReg::None)
         continue;
       vacate(registers_.cells(reg));
       state_.place(old.value, reg);
+      state_.setSpare(old.value, old.isSpare);
       moves_.add(old.value, old.reg, reg);
     }
     displaced_.clear();
@@ -237,6 +239,8 @@ private:
     const Ref* folded = instrs.size() == 1 && policy_.folding != Policy::Folding::Never
                             ? tryToFold(instrs[0], refs, false)
                             : nullptr;
+    if (folded == nullptr && instrs.size() == 1 && updatesOtherSource(instrs[0], refs))
+      return;
     if (!chosen_.choose(step_, instrs[0], folded, pinned_)) {
       if (folded == nullptr && instrs.size() == 1 && policy_.folding != Policy::Folding::Never)
         folded = tryToFold(instrs[0], refs, true);
@@ -281,6 +285,27 @@ private:
       return false;
     state_.remove(result.value);
     stores_.noteWrite(block_, result.value, Stores::Write::ToRegister, siteHere(reg));
+    return true;
+  }
+
+  /// An update of a value that stays in memory can be done in the register of a second source that ends here.
+  bool updatesOtherSource(const Instr& instr, std::span<const Ref> refs) {
+    if (refs.size() != 2 || policy_.folding != Policy::Folding::Always || isTerminator_ || hasLeftEarly_)
+      return false;
+    const Ref &updated = refs[0], &other = refs[1];
+    const PhysReg reg = state_.where(other.value);
+    if (!updated.reads || !updated.writes || updated.isEarly || !updated.livesOn() || keeps(updated) ||
+        other.writes || other.livesOn() || state_.where(updated.value) != PhysReg::None ||
+        !problem_.classOf(updated.value).usable.contains(reg) ||
+        state_.occupied().intersects(problem_.fixed[writesAt(step_)]))
+      return false;
+    const std::optional<Instr> folded = code_.foldIntoOtherSource(instr, updated, reg);
+    if (!folded)
+      return false;
+    debugNumbers_.follow(instr, out_.emplace_back(*folded));
+    state_.remove(other.value);
+    stores_.noteLoad(block_, updated.value);
+    stores_.noteWrite(block_, updated.value, Stores::Write::ToRegister, siteHere(reg));
     return true;
   }
 

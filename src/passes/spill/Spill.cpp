@@ -50,7 +50,7 @@ void allocateRegisters(Function& fn, const Target& target, const SpillOptions& o
     Problem problem(fn, target,
                     options.allocator == Allocator::Global || options.allocator == Allocator::LinearScan);
     values = fn.vregs.size();
-    problem.savesPerPath = options.allocator == Allocator::Global;
+    problem.savesPerPath = options.allocator == Allocator::Global && target.frameLowering(fn)->savesPerPath();
     spill::rewrite(problem, makePlan(problem, options));
   }
   deriveLiveness(fn, target);

@@ -156,6 +156,24 @@ std::optional<SpillCode::Folded> SpillCode::fold(const Instr& instr, const Ref& 
   return Folded{folded, recipe == nullptr && ref.reads};
 }
 
+std::optional<Instr> SpillCode::foldIntoOtherSource(const Instr& instr, const Ref& ref, PhysReg reg) {
+  const OpcodeInfo& info = problem_.description.info(instr.opcode);
+  const std::size_t first = info.commuteFirst, second = info.commuteSecond;
+  if (first == second || ref.operands != (1U | (1U << first)) || !instr[first].isTied() ||
+      !instr[second].isVirtual() || instr[second].isUndef() || instr[0].sub() != SubRegIdx::None ||
+      instr[first].sub() != SubRegIdx::None || instr[second].sub() != SubRegIdx::None)
+    return std::nullopt;
+  Instr swapped = commuted(problem_, instr);
+  std::swap(swapped[first].tiedTo, swapped[second].tiedTo);
+  for (Operand* operand : {&swapped[0], &swapped[first]}) {
+    operand->setReg(reg);
+    operand->set(RegFlag::Renamable);
+  }
+  const std::optional<Folded> folded =
+      fold(swapped, {.value = ref.value, .step = ref.step, .operands = 1U << second, .reads = true});
+  return folded ? std::optional(folded->instr) : std::nullopt;
+}
+
 // Values share a slot if one's last position comes before the other's first. After `longjmp`, a value that
 // looked dead is read again, so functions that call `setjmp` share none.
 FrameId SpillCode::slotOf(VReg value) {

@@ -24,6 +24,8 @@ public:
   };
   /// `instr` with the value's memory in place of the operands of `ref`. Its other operands stay virtual.
   std::optional<Folded> fold(const Instr& instr, const Ref& ref);
+  /// For `a = op a, b`, where `ref` is that of `a`: `reg = op reg, [a]`, with `b` in `reg`.
+  std::optional<Instr> foldIntoOtherSource(const Instr& instr, const Ref& ref, PhysReg reg);
 
 private:
   struct Extent {

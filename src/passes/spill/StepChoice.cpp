@@ -179,6 +179,19 @@ PhysReg StepChoice::findFree(VReg value, Position from, Step until, const Cells&
   return best;
 }
 
+PhysReg StepChoice::findRefuge(VReg value, Step from, Cells avoid) const {
+  const Step read = nextRead_[value];
+  if (plan_.busy.empty() || read <= from || read - from > kLookahead || read >= problem_.stepsOf[block_].exit ||
+      problem_.recipeOf(value) != nullptr)
+    return PhysReg::None;
+  for (Position at = readsAt(from); at < readsAt(read); ++at)
+    avoid |= plan_.busy[at];
+  for (const Candidate& candidate : problem_.classOf(value).order)
+    if (!candidate.cells.intersects(avoid))
+      return candidate.reg;
+  return PhysReg::None;
+}
+
 PhysReg StepChoice::cheapestVictim(const ClassInfo& info, const Cells& avoid, const Cells& held) const {
   PhysReg best = PhysReg::None;
   std::int64_t bestDistance = -1;

@@ -29,6 +29,9 @@ public:
 
   /// A register for the value outside `avoid` that no other value holds, or none.
   PhysReg findFree(VReg value, Position from, Step until, const Cells& avoid) const;
+  /// A register outside `avoid` in which a copy of the value would last until its next read, and so save a
+  /// reload; or none.
+  PhysReg findRefuge(VReg value, Step from, Cells avoid) const;
 
 private:
   bool chooseGreedily(const Instr& instr);
