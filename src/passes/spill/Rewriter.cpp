@@ -175,8 +175,9 @@ private:
     for (std::size_t at = 0; at < displaced_.size(); ++at) {
       const Placement old = displaced_[at];
       const Cells avoid = taken | state_.held() | plan_.closed[block_];
-      const PhysReg reg = old.isSpare ? chosen_.findRefuge(old.value, step_, avoid | state_.spare())
-                                      : chosen_.findFree(old.value, readsAt(step_), Ref::kInLaterBlock, avoid);
+      const PhysReg reg = old.isSpare
+                              ? chosen_.findRefuge(old.value, step_, avoid | state_.spare())
+                              : chosen_.findFree(old.value, readsAt(step_), Ref::kInLaterBlock, avoid);
       if (reg == PhysReg::None)
         continue;
       vacate(registers_.cells(reg));
@@ -193,6 +194,7 @@ private:
     Emitter emit = emitter();
     vacate(moves_.emit(emit, step_, taken | state_.held() | plan_.closed[block_],
                        [&](VReg value) { return state_.where(value); }));
+    displaced_.clear();
     for (const VReg value : moves_.reloaded())
       stores_.noteLoad(block_, value);
   }
