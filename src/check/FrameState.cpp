@@ -47,13 +47,18 @@ std::optional<StackAddress> FrameState::addressOf(const Sum& address) const {
 }
 
 std::optional<FrameValue> FrameState::alignDown(const StackAddress& address, std::int64_t mask) const {
+  // An address may be rounded in steps, each clearing the next few bits.
+  const bool isRounded = address.alignment != 1 && address.offset == 0;
+  if (isRounded)
+    mask &= -address.alignment;
   if (mask >= 0 || !std::has_single_bit(-static_cast<std::uint64_t>(mask)) || mask == INT64_MIN)
     return std::nullopt;
   if (-mask <= std::max<std::int64_t>(address.alignment, rules_.alignment))
     return FrameValue{Kind::Address, 0, {address.alignment, address.anchor, address.offset & mask}};
-  if (address.alignment != 1)
+  if (address.alignment != 1 && !isRounded)
     return std::nullopt;
-  return FrameValue{Kind::Address, 0, {-mask, address.offset & -std::int64_t{rules_.alignment}, 0}};
+  const std::int64_t anchor = isRounded ? address.anchor : address.offset & -std::int64_t{rules_.alignment};
+  return FrameValue{Kind::Address, 0, {-mask, anchor, 0}};
 }
 
 std::optional<FrameValue> FrameState::shift(const FrameValue& value, std::int64_t count) const {

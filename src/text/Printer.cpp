@@ -276,7 +276,8 @@ private:
     for (const std::int32_t word : fn_.addedConstants) {
       out_ << "  - ";
       key("id") << number++ << '\n';
-      key("value", 4) << "'i32 " << word << "'\n";
+      // llc merges equal numbers and then miscounts the entries. A structure equals none of the input's.
+      key("value", 4) << "'<{ i32 }> <{ i32 " << word << " }>'\n";
       key("alignment", 4) << "4\n";
     }
   }

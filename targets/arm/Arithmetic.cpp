@@ -25,19 +25,15 @@ std::int64_t leadingPiece(std::int64_t amount, int rotation) {
   return amount & (kByteMax << ((excess + rotation - 1) / rotation * rotation));
 }
 
-/// A constant pool entry for `value`. Looking only at the latest entries keeps this linear.
-Operand poolEntry(Function& fn, std::int32_t value) {
-  constexpr std::size_t kWindow = 256;
-  std::vector<std::int32_t>& words = fn.addedConstants;
-  const auto recent = words.end() - static_cast<std::ptrdiff_t>(std::min(words.size(), kWindow));
-  const std::size_t position = std::find(recent, words.end(), value) - words.begin();
-  if (position == words.size())
-    words.push_back(value);
-  return fn.textOperand(OperandKind::ConstantPool,
-                        "%const." + std::to_string(fn.firstAddedConstant + position));
-}
-
 } // namespace
+
+Operand WordPool::entry(Function& fn, std::int32_t word) {
+  const auto [known, isNew] = positions_.try_emplace(word, fn.addedConstants.size());
+  if (isNew)
+    fn.addedConstants.push_back(word);
+  return fn.textOperand(OperandKind::ConstantPool,
+                        "%const." + std::to_string(fn.firstAddedConstant + known->second));
+}
 
 void Arithmetic::withFlags(Opcode opcode, Reg to, Operand left, Operand right) {
   assert(flags_ == Flags::Free);
@@ -137,7 +133,7 @@ void Arithmetic::constant(Reg to, std::int64_t value) {
   if (flags_ == Flags::Free && word >= 0 && word <= kByteMax) {
     emit_(op::tMOVi8, {Operand::def(to), kDeadFlags, imm(word), kAlways, kNoReg});
   } else if (!subtarget_.has(feature::execute_only)) {
-    Instr& load = emit_(op::tLDRpci, {Operand::def(to), poolEntry(emit_.fn, word), kAlways, kNoReg});
+    Instr& load = emit_(op::tLDRpci, {Operand::def(to), pool_.entry(emit_.fn, word), kAlways, kNoReg});
     emit_.fn.addMemOperand(load, {.text = "load (s32) from constant-pool",
                                   .bytes = kWordBytes,
                                   .flags = MemFlags(kWordBytes),

@@ -4,15 +4,26 @@
 #include "Subtarget.h"
 #include "target/Emitter.h"
 
+#include <unordered_map>
+
 namespace mcr::arm {
 
 /// Whether a sequence may change the condition flags. Only Thumb-1 gains from that.
 enum class Flags : std::uint8_t { Keep, Free };
 
+/// The words that one function's frame code adds to the constant pool. llc needs them all to differ.
+class WordPool {
+public:
+  Operand entry(Function& fn, std::int32_t word);
+
+private:
+  std::unordered_map<std::int32_t, std::size_t> positions_;
+};
+
 class Arithmetic {
 public:
-  Arithmetic(Emitter& emit, const Subtarget& subtarget, Flags flags = Flags::Keep)
-      : emit_(emit), subtarget_(subtarget), flags_(flags) {}
+  Arithmetic(Emitter& emit, const Subtarget& subtarget, WordPool& pool, Flags flags = Flags::Keep)
+      : emit_(emit), subtarget_(subtarget), pool_(pool), flags_(flags) {}
 
   void move(Reg to, Reg from);
   /// `to = from + offset`. Only in ARM may `to` be the stack pointer; in Thumb-1 it is low and not `from`.
@@ -40,6 +51,7 @@ private:
 
   Emitter& emit_;
   const Subtarget& subtarget_;
+  WordPool& pool_;
   Flags flags_;
 };
 

@@ -176,7 +176,7 @@ void ArmFrame::placeSaves(SaveSet set) {
     pushes_.push_back({std::move(regs), savesDepth_});
   };
 
-  const bool splits = subtarget_.isThumb1() || (rules_.chainsFrames && subtarget_.framePointer == reg::R7);
+  const bool splits = subtarget_.isThumb1() || (rules_.chainsFrames && rules_.hasFramePointer && subtarget_.framePointer == reg::R7);
   const std::uint32_t later = splits ? set.core & kHighBits : 0;
   addPush(set.core & ~later, coreRegister, kWordBytes);
   if (subtarget_.isThumb1()) {
@@ -242,7 +242,7 @@ void ArmFrame::requireLowerable() const {
 }
 
 void ArmFrame::stepStackPointer(Emitter& emit, std::int64_t bytes) {
-  Arithmetic(emit, subtarget_).stepStack(bytes);
+  Arithmetic(emit, subtarget_, pool_).stepStack(bytes);
 }
 
 void ArmFrame::lowerCallFrame(Emitter& emit, const Instr& pseudo, FramePoint& point) {

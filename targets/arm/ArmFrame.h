@@ -10,6 +10,7 @@
 #pragma once
 
 #include "Addressing.h"
+#include "Arithmetic.h"
 #include "ArmTarget.h"
 #include "FrameRules.h"
 #include "target/FrameLowering.h"
@@ -88,6 +89,7 @@ private:
   const bool hasAlloca_;
   const std::int64_t argumentBytes_;
   std::vector<Push> pushes_;
+  mutable WordPool pool_;
   /// A saved low register, which Thumb prologues and epilogues may use.
   PhysReg temporary_ = PhysReg::None;
   std::int64_t framePointerDepth_ = 0, savesDepth_ = 0, depth_ = 0;

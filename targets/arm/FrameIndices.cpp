@@ -125,7 +125,7 @@ void ArmFrame::formAddress(Emitter& emit, const Instr& instr, std::int64_t extra
   });
   requireWord(instr, address);
   const bool definesFlags = instr.opcode == op::tADDframe;
-  Arithmetic(emit, subtarget_, definesFlags ? Flags::Free : Flags::Keep)
+  Arithmetic(emit, subtarget_, pool_, definesFlags ? Flags::Free : Flags::Keep)
       .add(instr[0].reg(), address.base, address.offset);
   Instr& last = emit.out.back();
   last[0].flags = instr[0].flags;
@@ -136,7 +136,7 @@ void ArmFrame::formAddress(Emitter& emit, const Instr& instr, std::int64_t extra
 }
 
 void ArmFrame::reachInThumb1(Emitter& emit, Instr& instr, FrameAddress address, Reg temporary) const {
-  Arithmetic arithmetic(emit, subtarget_);
+  Arithmetic arithmetic(emit, subtarget_, pool_);
   if (isLow(address.base)) {
     arithmetic.constant(temporary, address.offset);
     instr.opcode = instr.opcode == op::tLDRspi ? op::tLDRr : op::tSTRr;
@@ -178,7 +178,7 @@ void ArmFrame::eliminate(Emitter& emit, Instr instr, std::size_t at, const Frame
       reachInThumb1(emit, instr, address, temporary);
     } else {
       const std::int64_t low = field ? lowPart(*field, address.offset) : 0;
-      Arithmetic(emit, subtarget_).add(temporary, address.base, address.offset - low);
+      Arithmetic(emit, subtarget_, pool_).add(temporary, address.base, address.offset - low);
       instr[at] = Operand::kill(temporary);
       if (field)
         setOffset(instr, at, *field, low);

@@ -38,7 +38,7 @@ PhysReg ArmFrame::temporary(const Emitter& emit, const UnitSet& live) const {
 }
 
 void ArmFrame::emitPrologue(Emitter& emit, const UnitSet& live) {
-  Arithmetic arithmetic(emit, subtarget_, flagsBeside(description, live));
+  Arithmetic arithmetic(emit, subtarget_, pool_, flagsBeside(description, live));
   if (argumentBytes_ != 0) {
     arithmetic.stepStack(-argumentBytes_);
     cfiDefCfaOffset(emit, argumentBytes_);
@@ -150,7 +150,7 @@ void ArmFrame::popFirstInThumb1(Emitter& emit, std::span<const PhysReg> regs, co
 
 /// Leaves the stack pointer at the last save. It never passes that, or a signal could overwrite the saves.
 void ArmFrame::releaseBody(Emitter& emit, const UnitSet& live) const {
-  Arithmetic arithmetic(emit, subtarget_, flagsBeside(description, live));
+  Arithmetic arithmetic(emit, subtarget_, pool_, flagsBeside(description, live));
   const std::int64_t belowFramePointer = framePointerDepth_ - savesDepth_;
   const std::int64_t body = depth_ - savesDepth_;
   if (!restoresFromFramePointer()) {

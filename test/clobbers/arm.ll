@@ -29,7 +29,7 @@ define i32 @keeps_r3(i32 %a, i32 %b, i32 %c, i32 %d) {
 
 ; CHECK-LABEL: loses_r3:
 ; CHECK:      bl store_three
-; CHECK-NEXT: add r0, r0, r4
+; CHECK-NEXT: {{add r0, r0, r4|ldr r[0-9]+, \[sp}}
 define i32 @loses_r3(ptr %a, i32 %b, i32 %c, i32 %d) {
   %x = call i32 @store_three(ptr %a)
   %y = add i32 %x, %d

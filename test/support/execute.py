@@ -42,8 +42,8 @@ def execute(options: argparse.Namespace, folder: Path) -> int:
     build = Build(str(options.source), target)
     tool = Tool("mcrewrite", tuple(options.args), options.ssa, options.until)
     run(*tool.command(build, to_mir(build, tool, options, folder), folder / "out.mir"))
-    build.llc(*options.llc, folder / "out.mir", f"-start-after={tool.last_pass}", "-verify-machineinstrs",
-              "-disable-merge-into-combines", "-filetype=obj", "-o", folder / "a.o")
+    build.finish(folder / "out.mir", folder / "a.o", *options.llc, f"-start-after={tool.last_pass}",
+                 "-verify-machineinstrs", "-disable-merge-into-combines")
     objects = []
     for number, other in enumerate(options.others):
         objects.append(folder / f"with{number}.o")

@@ -32,7 +32,7 @@ TEST(Printer, ShowsWhatPassesAddAndRemove) {
   const std::string text = read.print();
   expectText(text, "id: 4", false);
   expectText(text, "NOOP\n    NOOP :: (store (s64) into %stack.5 + 4, align 4)\n");
-  expectText(text, "- id:              3\n    value:           'i32 -5'\n");
+  expectText(text, "- id:              3\n    value:           '<{ i32 }> <{ i32 -5 }>'\n");
   EXPECT_EQ(ReadFunction(text).print(), text);
 }
 

@@ -27,6 +27,17 @@ TOC_REPAIRS = [
 ]
 
 
+# llc cannot parse a global's name in a constant pool, but it can parse an expression that folds to one.
+POOLED_GLOBAL = r"(\n    value: +')ptr (@[^']+)'", r"\1ptr getelementptr (i8, ptr \2, i32 0)'"
+# SPARC's operand flags print as unknown. Without PIC, `sethi` takes a symbol's high part and the rest its low part.
+SPARC_SYMBOL = r"(?:\.L|[A-Za-z_])[\w.$]*(?:[+-]\d+)?"
+SPARC_HALVES = [
+    (rf"^(\tsethi )({SPARC_SYMBOL}),", r"\1%hi(\2),"),
+    (rf"^(\t(?:add|or) %\w+, )({SPARC_SYMBOL}),", r"\1%lo(\2),"),
+    (rf"^(\t\w.*\[%\w+\+)({SPARC_SYMBOL})\]", r"\1%lo(\2)]"),
+]
+
+
 class Failure(Exception):
     """A step failed; the message names the command and shows its first lines of errors."""
 
@@ -154,10 +165,25 @@ class Build:
         else:
             self.clang("-static", *self.target.link.split(), code, *objects, *more, "-lm", "-o", executable)
 
+    def finish(self, code: Path, out: Path, *llc_flags: str) -> None:
+        """Makes an object of IR or MIR, working around the symbols that llc cannot read back."""
+        if code.suffix == ".mir":
+            text = re.sub(*POOLED_GLOBAL, code.read_text(errors="surrogateescape"))
+            code = out.with_suffix(".readable.mir")
+            code.write_text(text.replace("target-flags(<unknown>) ", ""), errors="surrogateescape")
+        if code.suffix != ".mir" or self.target.name != "sparc":
+            self.llc(code, *llc_flags, "-filetype=obj", "-o", out)
+            return
+        text = self.llc(code, *llc_flags, "-o", "-").stdout
+        for pattern, replacement in SPARC_HALVES:
+            text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
+        out.with_suffix(".s").write_text(text)
+        run(LLVM / "llvm-mc", "-triple=sparc", "-mcpu=v9", "-filetype=obj", out.with_suffix(".s"), "-o", out)
+
     def output_of(self, code: Path, *llc_flags: str, timeout: float = 60) -> str:
         """Finishes IR or MIR with llc, links it, runs it and returns what it printed."""
         with tempfile.TemporaryDirectory() as scratch:
-            self.llc(code, *llc_flags, "-filetype=obj", "-o", f"{scratch}/a.o")
+            self.finish(code, Path(scratch, "a.o"), *llc_flags)
             self.link(Path(scratch, "a.o"), Path(scratch, "a.out"))
             return run(*self.target.emulator.split(), f"{scratch}/a.out", timeout=timeout).stdout
 

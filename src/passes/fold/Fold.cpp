@@ -41,7 +41,7 @@ public:
       for (std::size_t at = 0; at < block.instrs.size(); ++at) {
         const Instr& instr = block.instrs[at];
         const bool isBundled = instr.has(InstrFlag::Bundled) || endOfBundle(block.instrs, at) != at + 1;
-        if (instr.isDebug() || isBundled || target_.isPredicated(instr))
+        if (instr.isDebug() || isBundled)
           window_.append(instr);
         else
           visit(instr);
@@ -69,7 +69,9 @@ private:
   void visit(Instr instr) {
     const std::optional<Transfer> transfer = transferOf(instr);
     bool isDone = false;
-    if (!transfer) {
+    if (target_.isPredicated(instr)) {
+      isDone = foldLoadInto(instr);
+    } else if (!transfer) {
       isDone = unfoldFromRegister(instr) || foldLoadInto(instr);
     } else if (transfer->isStore) {
       removeOverwrittenStore(*transfer);
@@ -281,7 +283,10 @@ private:
         continue;
       const PhysReg reg = operand.phys();
       const auto replaces = [&](const Operand& def) { return def.isDef() && def.sameValue(operand); };
-      if (operand.isTied() || !(operand.isKill() || std::ranges::any_of(instr.operands(), replaces)))
+      // A result that is written only under a condition may keep the loaded value.
+      const bool isLast =
+          std::ranges::any_of(instr.operands(), replaces) ? !target_.isPredicated(instr) : operand.isKill();
+      if (operand.isTied() || !isLast)
         continue;
       const std::optional<Position> at = findLoadOf(reg);
       if (const std::optional<Instr> folded = at ? withLoadOf(instr, reg, window_[*at]) : std::nullopt) {
