@@ -41,6 +41,8 @@ public:
   Instr foldSlot(Function& fn, const Instr& instr, OperandMask operands, FoldForm form,
                  SlotRef slot) const override;
 
+  std::optional<Unfolded> unfoldTo(Function& fn, const Instr& instr, Reg standIn, Opcode form) const override;
+
   const Subtarget subtarget;
 
 private:

@@ -43,6 +43,15 @@ bool onlyMoves(const Instr& move) {
   return isData(move[0]) && isData(move[1]) && !setsFlags;
 }
 
+/// Carries over the implicit operands, of which one may be tied to the result.
+void appendExtraOperands(std::vector<Operand>& operands, const Description& description, const Instr& from) {
+  for (const Operand& operand : from.operands().subspan(description.operands(from.opcode).size())) {
+    if (operand.isTied())
+      operands[0].tiedTo = static_cast<std::uint8_t>(operands.size());
+    operands.push_back(operand);
+  }
+}
+
 } // namespace
 
 std::optional<CopyOperands> ArmTarget::moveOperands(const Instr& instr) const {
@@ -71,11 +80,7 @@ std::optional<FoldForm> ArmTarget::foldForm(const Function&, const Instr& instr,
 Instr ArmTarget::foldSlot(Function& fn, const Instr& instr, OperandMask, FoldForm form, SlotRef slot) const {
   std::vector<Operand> operands{instr[form.stores ? 1 : 0], Operand::to(slot.object), Operand::immediate(0),
                                 instr[kPredicateAt], instr[kPredicateAt + 1]};
-  for (const Operand& operand : instr.operands().subspan(description.operands(instr.opcode).size())) {
-    if (operand.isTied())
-      operands[0].tiedTo = static_cast<std::uint8_t>(operands.size());
-    operands.push_back(operand);
-  }
+  appendExtraOperands(operands, description, instr);
   Instr folded = fn.makeInstr(form.opcode, operands, instr.location);
   folded.flags = instr.flags;
   folded.notes = instr.notes;
@@ -83,6 +88,32 @@ Instr ArmTarget::foldSlot(Function& fn, const Instr& instr, OperandMask, FoldFor
   setOffset(folded, 1, offsetField(description, folded, 1).value(), slot.offset);
   fn.addMemOperand(folded, fn.frameAccess(slot.object, form.bytes, slot.offset, form.loads, form.stores));
   return folded;
+}
+
+std::optional<Unfolded> ArmTarget::unfoldTo(Function& fn, const Instr& instr, Reg standIn, Opcode form) const {
+  const std::optional<MemoryForms> forms = memoryForms(form, subtarget.instrSet);
+  if (!forms || (instr.opcode != forms->store && instr.opcode != forms->load) || !instr[1].isFrame())
+    return std::nullopt;
+  const std::optional<OffsetField> field = offsetField(description, instr, 1);
+  if (!field)
+    return std::nullopt;
+  const bool stores = instr.opcode == forms->store;
+  std::vector<Operand> operands{stores ? Operand::def(standIn) : instr[0],
+                                stores ? instr[0] : Operand::use(standIn), instr[kPredicateAt + 1],
+                                instr[kPredicateAt + 2]};
+  operands.resize(description.operands(form).size(), kNoReg);
+  appendExtraOperands(operands, description, instr);
+  Instr move = fn.makeInstr(form, operands, instr.location);
+  move.flags = instr.flags;
+  move.origin = instr.origin;
+  return Unfolded{.operation = move,
+                  .operands = stores ? kDestination : kSource,
+                  .address = instr.operands().subspan(1, 2),
+                  .slot = SlotRef{instr[1].frame(), static_cast<std::int32_t>(field->decode(instr[2].imm()))},
+                  .regClass = description.operandClass(form, stores ? 0 : 1),
+                  .bytes = forms->bytes,
+                  .loads = !stores,
+                  .stores = stores};
 }
 
 } // namespace mcr::arm

@@ -19,7 +19,7 @@ declare void @callee()
 ; DARWIN-LABEL: chained:
 ; DARWIN:      push {r4, r7, lr}
 ; DARWIN-NEXT: add r7, sp, #4
-; DARWIN-NEXT: str r8, [sp, #-4]!
+; DARWIN-NEXT: push {r8}
 define void @chained() "frame-pointer"="all" {
   call void asm sideeffect "", "~{r4},~{r8},~{r9}"()
   ret void
