@@ -1,4 +1,4 @@
-#include "sparc/Tables.h"
+#include "SparcTarget.h"
 #include "target/Features.h"
 #include "target/TextOnlyTarget.h"
 
@@ -10,10 +10,10 @@ constexpr Architecture kArchitectures[] = {{"sparc", "sparc"}};
 bool ownsTriple(std::string_view triple) { return describesTriple(mode::bits32, triple); }
 
 std::unique_ptr<Target> makeTarget(const TargetSpec& spec) {
-  [[maybe_unused]] const FeatureSet features = resolveFeatures(mode::bits32, spec);
-  return std::make_unique<TextOnlyTarget>(
-      spec.triple.starts_with("sparcv9") || spec.triple.starts_with("sparc64") ? mode::bits64 : mode::bits32,
-      "SPARC");
+  const FeatureSet features = resolveFeatures(mode::bits32, spec);
+  if (spec.triple.starts_with("sparcv9") || spec.triple.starts_with("sparc64"))
+    return std::make_unique<TextOnlyTarget>(mode::bits64, "64-bit SPARC V9");
+  return std::make_unique<SparcTarget>(features, !spec.triple.starts_with("sparcel"));
 }
 
 } // namespace
