@@ -31,3 +31,7 @@ foreach(part Parser Pipeline)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PRIVATE mcr_driver mcr_targets)
 endforeach()
+
+file(GLOB interpreter_sources CONFIGURE_DEPENDS interpreter/*.cpp)
+add_executable(mcr-interpret ${interpreter_sources})
+target_link_libraries(mcr-interpret PRIVATE mcr_text mcr_targets)

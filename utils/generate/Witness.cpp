@@ -1,0 +1,110 @@
+#include "Witness.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
+
+namespace mcr::generate {
+namespace {
+
+/// A value needs a register while its instruction reads, while it writes, or the same one for both.
+struct Demand {
+  VReg value;
+  bool whenReading, whenWriting;
+};
+
+/// False if the line writes a value twice, or reads one that it clobbers early.
+bool findDemands(const Line& line, llvm::SmallVectorImpl<Demand>& demands) {
+  for (const Term& def : line.terms) {
+    if (!def.isVirtual() || !def.isDef())
+      continue;
+    for (const Term& other : line.terms)
+      if (&other != &def && other.isVirtual() && other.reg() == def.reg() &&
+          (other.isDef() || (def.has(RegFlag::EarlyClobber) && !other.isTied())))
+        return false;
+    demands.push_back({def.virt(), def.isTied() || def.readsReg() || def.has(RegFlag::EarlyClobber), true});
+  }
+  for (const Term& use : line.terms)
+    if (use.isVirtual() && !use.isDef() && !use.isTied() && llvm::none_of(demands, [&](const Demand& known) {
+          return known.value == use.virt() && known.whenReading;
+        }))
+      demands.push_back({use.virt(), true, false});
+  return true;
+}
+
+bool findRegisters(const Line& line, const Draft& draft, const Profile& profile, UnitSet reading,
+                   UnitSet writing) {
+  const Description& description = profile.description();
+  llvm::SmallVector<Demand> demands;
+  if (!findDemands(line, demands))
+    return false;
+  const auto order = [&](const Demand& demand) {
+    return profile.target->allocationOrder(draft.classes[demand.value]);
+  };
+  std::ranges::sort(demands, {}, [&](const Demand& demand) {
+    return std::tuple(order(demand).size(), demand.value, demand.whenWriting);
+  });
+  for (const Demand& demand : demands) {
+    const UnitSet taken =
+        (demand.whenReading ? reading : UnitSet{}) | (demand.whenWriting ? writing : UnitSet{});
+    const std::span<const PhysReg> candidates = order(demand);
+    const auto reg = std::ranges::find_if(candidates, [&](PhysReg candidate) {
+      return !draft.reserved.contains(candidate) && !profile.avoided.contains(candidate) &&
+             !taken.containsAny(description.units(candidate));
+    });
+    if (reg == candidates.end())
+      return false;
+    if (demand.whenReading)
+      reading.insertAll(description.units(*reg));
+    if (demand.whenWriting)
+      writing.insertAll(description.units(*reg));
+  }
+  return true;
+}
+
+bool isTracked(const Term& term, const Draft& draft) {
+  return term.isPhysical() && !draft.reserved.contains(term.phys());
+}
+
+} // namespace
+
+bool followDefinitions(std::span<const Line> lines, const Draft& draft, const Description& description,
+                       const UnitSet& kept, UnitSet& defined) {
+  for (const Line& line : lines) {
+    UnitSet read, written, early;
+    for (const Term& term : line.terms) {
+      if (isTracked(term, draft) && (term.isDef() || term.readsReg()))
+        (term.isDef() ? written : read).insertAll(description.units(term.phys()));
+      if (isTracked(term, draft) && term.has(RegFlag::EarlyClobber))
+        early.insertAll(description.units(term.phys()));
+    }
+    const UnitSet clobbered = line.mask != nullptr ? early | line.mask->clobberedUnits : early;
+    if (!(read - defined).empty() || read.intersects(early) || kept.intersects(written | clobbered))
+      return false;
+    // Whatever else a call or inline assembly writes is rubbish.
+    const bool isOpaque = line.opcode == op::INLINEASM || line.opcode == op::INLINEASM_BR;
+    defined = ((defined - clobbered) | written) - (isOpaque ? early : UnitSet{});
+  }
+  return true;
+}
+
+bool canBeAllocated(std::span<const Line> lines, const Draft& draft, const Profile& profile,
+                    UnitSet liveOut) {
+  const Description& description = profile.description();
+  UnitSet& live = liveOut;
+  for (const Line& line : llvm::reverse(lines)) {
+    UnitSet read, written, early;
+    for (const Term& term : line.terms)
+      if (isTracked(term, draft))
+        (term.has(RegFlag::EarlyClobber) ? early
+         : term.isDef()                  ? written
+                                         : read)
+            .insertAll(description.units(term.phys()));
+    const UnitSet writing = live | written | early;
+    live = (live - written - early) | read;
+    if (!findRegisters(line, draft, profile, live | early, writing))
+      return false;
+  }
+  return true;
+}
+
+} // namespace mcr::generate
