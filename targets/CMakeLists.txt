@@ -5,6 +5,9 @@ set(backends
   mips
   powerpc
   sparc
+  alpha
+  cellspu
+  ia64
 )
 
 # A back end is its folder's sources and the tables that are generated from its YAML file. Sources include the

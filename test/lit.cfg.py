@@ -35,6 +35,7 @@ config.substitutions += [
     ("%python", shlex.quote(sys.executable)),
     # `%exits 2 COMMAND` passes only if COMMAND exits with 2.
     ("%exits", "sh " + shlex.quote(str(root / "test/support/exits.sh"))),
+    ("%live-values", "sh " + shlex.quote(str(root / "test/support/live-values.sh"))),
     ("%{root}", str(root)),
     ("%{build}", str(build)),
 ]

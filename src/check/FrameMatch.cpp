@@ -55,6 +55,10 @@ void FrameMatch::checkLikeness(const Instr& original, std::span<const Instr> cod
     std::ptrdiff_t changes = 0;
     for (std::size_t at = 0; at < original.numOperands; ++at) {
       const Operand& old = original[at];
+      // Where the frame index is the displacement, a zero register holds the place of the base.
+      if (at > 0 && original[at - 1].isFrame() && old.isPhysical() &&
+          description_.info(old.phys()).isConstant && last[at - 1].isImm())
+        continue;
       if (old.isFrame())
         changes -= original.isInlineAsm() ? 2 : 1;
       else if (!sameOperand(old, last[at]) && (old.isPhysical() || (old.hasText() && !last[at].hasText())))

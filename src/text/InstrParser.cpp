@@ -1,6 +1,7 @@
 #include "text/InstrParser.h"
 
 #include "ir/Error.h"
+#include "target/OperandField.h"
 #include "text/Implied.h"
 #include "text/MemoryParser.h"
 #include "text/Spellings.h"
@@ -48,7 +49,10 @@ Instr InstrParser::read() {
     readMemory();
   if (operands_.size() > kMaxOperands)
     refuse(where, "the instruction has more than " + std::to_string(kMaxOperands) + " operands");
-  requireImplicit(opcode, where);
+  if (scope_.description.info(opcode).has(OpcodeFlag::ImpliesOperands))
+    addImplicit(opcode);
+  else
+    requireImplicit(opcode, where);
 
   Instr instr = fn_.makeInstr(opcode, operands_, {where, debugLocation_});
   instr.flags = flags;
@@ -151,6 +155,18 @@ void InstrParser::readMemory() {
   if (!atOperandsEnd() || in_.peek() == ':')
     in_.expected("',' before the next memory operand");
   notes_.memory = fn_.arena.copy<MemOperand>(memory_);
+}
+
+void InstrParser::addImplicit(Opcode opcode) {
+  const Description& description = scope_.description;
+  if (description.info(opcode).has(OpcodeFlag::Call) && std::ranges::none_of(operands_, &Operand::isMask))
+    operands_.push_back(operandParser_.defaultMask());
+  for (const PhysReg reg : description.implicitDefs(opcode))
+    if (!mentions(operands_, reg, true))
+      operands_.push_back(Operand::implicitDef(reg));
+  for (const PhysReg reg : description.implicitUses(opcode))
+    if (!mentions(operands_, reg, false))
+      operands_.push_back(Operand::implicitUse(reg));
 }
 
 void InstrParser::requireImplicit(Opcode opcode, SourcePos where) {

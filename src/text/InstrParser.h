@@ -21,6 +21,7 @@ private:
   void readOperands(Opcode opcode);
   bool readTrailer();
   void readMemory();
+  void addImplicit(Opcode opcode);
   void requireImplicit(Opcode opcode, SourcePos where);
   void complete(Instr& instr);
 

@@ -291,7 +291,17 @@ Operand OperandParser::readMask(std::string_view name) {
       hint = "; did you mean '$" + std::string(name) + "'?";
     in_.fail(name.data(), "expected an operand, found " + quote(name) + hint);
   }
-  const auto [entry, isNew] = masks_.try_emplace(in_.since(name.data()));
+  return intern(mask, in_.since(name.data()));
+}
+
+Operand OperandParser::defaultMask() {
+  const NamedMask& named = scope_.description.masks.front();
+  const std::string_view name = scope_.description.text(named.name);
+  return intern({name, named.preserved, named.clobberedUnits}, name);
+}
+
+Operand OperandParser::intern(const CallMask& mask, std::string_view spelling) {
+  const auto [entry, isNew] = masks_.try_emplace(spelling);
   if (isNew)
     entry->second = fn_.masks.add(mask);
   return Operand::of(OperandKind::CallMask, index(entry->second));

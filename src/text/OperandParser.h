@@ -18,6 +18,8 @@ public:
   Operand readCfi();
   /// `<mcsymbol name>`.
   void readSymbol();
+  /// The description's first call mask, as if it had been read.
+  Operand defaultMask();
 
 private:
   RegFlags readRegisterFlags(RegFlags implied);
@@ -28,6 +30,7 @@ private:
   Operand readWithTargetFlags();
   Operand readBlockAddress(const char* start);
   Operand readMask(std::string_view name);
+  Operand intern(const CallMask& mask, std::string_view spelling);
   RegSet readRegisterList();
   bool readOpaque(std::string_view word);
   /// What was read since `start`. Equal spellings share an id.

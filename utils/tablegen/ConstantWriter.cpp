@@ -29,6 +29,17 @@ std::string opcodeConstants(const Model& model, bool rare) {
   });
 }
 
+std::string listConstants(const Model& model) {
+  std::string text;
+  for (const ListModel& list : model.lists) {
+    text += "inline constexpr PhysReg " + identifier(list.name) + "[] = {";
+    for (const PhysReg reg : list.registers)
+      text += "reg::" + identifier(model.registers[index(reg)].name) + ",";
+    text += "};\n";
+  }
+  return text.empty() ? text : "namespace list {\n" + text + "}\n";
+}
+
 std::string header(const Model& model, const std::string& body) {
   const std::string folds = model.folds.empty() ? "" : "#include \"target/FoldRule.h\"\n";
   return std::string(kBanner) + "#pragma once\n#include \"target/Description.h\"\n" + folds +
@@ -47,6 +58,7 @@ std::string writeConstants(const Model& model) {
     body += "extern const FoldTable foldTable;\n";
   body += opcodeConstants(model, false);
   body += constants("reg", "PhysReg", model.registers, 1, all);
+  body += listConstants(model);
   body += constants("rc", "RegClassId", model.classes, 0, all);
   body += constants("sub", "SubRegIdx", model.subRegIndices, 1, all);
   body += constants("mask", "NamedMaskId", model.masks, 0, all);

@@ -344,6 +344,21 @@ void readTriples(const Recipe& recipe, Model& model) {
 
 } // namespace
 
+std::vector<OpcodeModel> readSharedOpcodes() {
+  // Any back end has them, and this one is small.
+  Probe probe("sparc-linux-gnu", "", "");
+  Model model;
+  readOpcodes(probe, model);
+  model.opcodes.resize(index(op::Shared::Count));
+  for (OpcodeModel& opcode : model.opcodes) {
+    for (OperandInfo& operand : opcode.operands) {
+      operand.regClass = RegClassId::None;
+      operand.classByMode = false;
+    }
+  }
+  return std::move(model.opcodes);
+}
+
 llvm::Expected<Model> readFromLlvm(llvm::MemoryBufferRef recipeText) {
   Recipe recipe;
   llvm::yaml::Input input(recipeText);

@@ -1,6 +1,7 @@
 // mcr-tablegen SOURCE FOLDER: writes the tables of the target whose folder holds SOURCE.
 #include "LlvmReader.h"
 #include "Writer.h"
+#include "YamlReader.h"
 
 #include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
@@ -33,7 +34,8 @@ int main(int argc, char** argv) {
   const llvm::ExitOnError check(source + ": error: ");
   const auto text = check(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(source)));
 
-  Model model = check(readFromLlvm(*text));
+  const bool isRecipe = llvm::sys::path::filename(source) == "llvm.yaml";
+  Model model = check(isRecipe ? readFromLlvm(*text) : readFromYaml(*text));
   model.name = llvm::sys::path::filename(llvm::sys::path::parent_path(source));
   if (const std::string problem = findExceededLimit(model); !problem.empty())
     check(llvm::createStringError(problem));

@@ -47,6 +47,12 @@ struct MaskModel {
   std::vector<PhysReg> saveOrder; ///< If empty, the widest preserved registers in ascending order.
 };
 
+/// Registers that the back end's code refers to by one name.
+struct ListModel {
+  std::string name;
+  std::vector<PhysReg> registers;
+};
+
 struct FeatureModel {
   std::string name;
   FeatureSet implied; ///< Directly.
@@ -77,6 +83,7 @@ struct Model {
   std::vector<ClassModel> classes;           ///< A class comes before its subclasses.
   std::vector<SubRegIdxModel> subRegIndices; ///< Starts with an unnamed one.
   std::vector<MaskModel> masks;
+  std::vector<ListModel> lists;
   std::vector<std::string> operandFlagNames, memoryFlagNames;
   std::vector<FeatureModel> features, cpus;
   std::vector<TripleInfo> triples;
