@@ -209,6 +209,11 @@ BlockId EdgeCode::makeDetour(EdgeId edge, bool fallsIntoTarget) {
   if (!fallsIntoTarget) {
     Emitter emit(fn_, target_.description, detour.instrs, Location(to.where, TextId::None));
     target_.emitJump(emit, flow_[edge].to);
+    for (const PhysReg lost : target_.description.implicitDefs(detour.instrs.back().opcode))
+      for (const LiveIn& liveIn : to.liveIns)
+        if (target_.description.overlap(lost, liveIn.reg))
+          refuse(to.where, "an edge into this block needs a jump, which would overwrite $" +
+                               std::string(target_.description.nameOf(lost)));
   }
   return id;
 }
@@ -251,6 +256,16 @@ void EdgeCode::redirectPhis(const IdVector<EdgeId, BlockId>& detours) {
     for (const EdgeId edge : flow_.in(to))
       detourFrom[flow_[edge].from] = BlockId::None;
   }
+}
+
+UnitSet clobberedByJump(Function& fn, const Target& target) {
+  std::vector<Instr> jump;
+  Emitter emit(fn, target.description, jump, Location(fn.where, TextId::None));
+  target.emitJump(emit, fn.entry());
+  UnitSet units;
+  for (const PhysReg reg : target.description.implicitDefs(jump.back().opcode))
+    units.insertAll(target.description.units(reg));
+  return units;
 }
 
 } // namespace mcr

@@ -50,4 +50,7 @@ private:
   Buckets<BlockId, std::uint32_t> tablesOf_;
 };
 
+/// Any edge may come to need a jump, here or when llc moves blocks, so no value can cross one in these.
+UnitSet clobberedByJump(Function& fn, const Target& target);
+
 } // namespace mcr

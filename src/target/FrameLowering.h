@@ -119,6 +119,8 @@ public:
   std::vector<SavedRegister> saves;
   /// Where the scavenger may put registers when none is free: one for each that it needs at a time.
   std::vector<FrameId> emergencySlots;
+  /// `plan` sets it if `expand` must be offered copies too.
+  bool expandsCopies = false;
 
 protected:
   /// The end of the locals that the register which addresses them is nearer to.

@@ -5,9 +5,9 @@
 #include "Operands.h"
 #include "analysis/UnitLiveness.h"
 #include "ir/Error.h"
+#include "target/FrameRequests.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace mcr::arm {
 namespace {
@@ -199,10 +199,7 @@ void ArmFrame::placeSaves(SaveSet set) {
 std::uint64_t ArmFrame::alignment() const {
   if (!rules_.realigns)
     return fn.frame.hasCalls || fn.frame.adjustsStack || hasAlloca_ ? stackAlignment : kWordBytes;
-  const std::string_view text = fn.declaration.attribute("alignstack").value_or("");
-  std::uint16_t asked = 0;
-  std::from_chars(text.data(), text.data() + text.size(), asked);
-  return std::max<std::uint64_t>({fn.frame.maxAlignment, stackAlignment, std::bit_floor(asked)});
+  return realignment(fn, stackAlignment);
 }
 
 void ArmFrame::placeBody(const FrameUsage& usage) {
@@ -226,19 +223,12 @@ void ArmFrame::requireLowerable() const {
     refuse(fn.where, "the frame does not fit in 2 GiB");
   if (subtarget_.isWindows && depth_ != 0)
     refuse(fn.where, "Windows frames are not supported on ARM");
-  if (!rules_.hasFramePointer && !rules_.hasBasePointer)
-    return;
   if (subtarget_.isThumb1() && rules_.hasFramePointer && !isLow(subtarget_.framePointer))
     refuse(fn.where, "the AAPCS frame chain is not supported in Thumb-1");
-  for (const Block& block : fn.blocks)
-    for (const Instr& instr : block.instrs)
-      for (const Operand& operand : instr.isInlineAsm() ? instr.operands() : std::span<const Operand>{})
-        if (operand.isPhysical() && operand.isDef() &&
-            ((rules_.hasFramePointer && description.overlap(operand.phys(), subtarget_.framePointer)) ||
-             (rules_.hasBasePointer && description.overlap(operand.phys(), kBasePointer))))
-          refuse(instr.where(), "the inline assembly overwrites $" +
-                                    std::string(description.nameOf(operand.phys())) +
-                                    ", which points to this function's frame");
+  if (rules_.hasFramePointer)
+    requireIntactPointer(fn, description, subtarget_.framePointer);
+  if (rules_.hasBasePointer)
+    requireIntactPointer(fn, description, kBasePointer);
 }
 
 void ArmFrame::stepStackPointer(Emitter& emit, std::int64_t bytes) {

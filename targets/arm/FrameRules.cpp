@@ -1,18 +1,11 @@
 #include "FrameRules.h"
 
+#include "target/FrameRequests.h"
+
 #include <algorithm>
 
 namespace mcr::arm {
 namespace {
-
-std::int64_t largestCallFrame(const Function& fn) {
-  std::int64_t largest = fn.frame.maxCallFrameSize.value_or(0);
-  for (const Block& block : fn.blocks)
-    for (const Instr& instr : block.instrs)
-      if ((instr.opcode == op::ADJCALLSTACKDOWN || instr.opcode == op::tADJCALLSTACKDOWN) && instr[0].isImm())
-        largest = std::max<std::int64_t>(largest, instr[0].imm());
-  return largest;
-}
 
 bool names(const Function& fn, PhysReg reg) {
   for (const Block& block : fn.blocks)
@@ -21,14 +14,6 @@ bool names(const Function& fn, PhysReg reg) {
         if (operand.isPhysical() && !instr.isDebug() && mode::arm.overlap(operand.phys(), reg))
           return true;
   return false;
-}
-
-bool wantsRealignment(const Function& fn, const Subtarget& subtarget) {
-  const Declaration& declaration = fn.declaration;
-  if (declaration.has("no-realign-stack"))
-    return false;
-  return fn.frame.maxAlignment > subtarget.stackAlignment || declaration.has("stackrealign") ||
-         declaration.has("alignstack");
 }
 
 } // namespace
@@ -41,9 +26,9 @@ FrameRules::FrameRules(const Function& fn, const Subtarget& subtarget) {
   // Thumb-2 reaches only 255 bytes below the frame pointer.
   constexpr std::int64_t kThumb2LocalsLimit = 128;
 
-  realigns = wantsRealignment(fn, subtarget);
-  reservesCallFrame = !hasAlloca && largestCallFrame(fn) < callFrameLimit;
-  const bool isAskedFor = policy == "all" || (policy.starts_with("non-leaf") && fn.frame.hasCalls);
+  realigns = asksForRealignment(fn, subtarget.stackAlignment);
+  reservesCallFrame = !hasAlloca && largestCallFrame(fn, mode::arm) < callFrameLimit;
+  const bool isAskedFor = asksForFramePointer(fn);
   chainsFrames = isAskedFor || (policy != "none" && policy != "non-leaf-no-reserve");
   hasFramePointer = isAskedFor || realigns || hasAlloca || fn.frame.isFrameAddressTaken;
   addsFramePointer = !hasFramePointer && !reservesCallFrame && !names(fn, subtarget.framePointer);

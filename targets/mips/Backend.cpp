@@ -1,6 +1,8 @@
-#include "mips/Tables.h"
+#include "MipsTarget.h"
 #include "target/Features.h"
 #include "target/TextOnlyTarget.h"
+
+#include <llvm/TargetParser/Triple.h>
 
 namespace mcr::mips {
 namespace {
@@ -10,9 +12,11 @@ constexpr Architecture kArchitectures[] = {{"mips", "mips"}, {"mipsel", "mipsel"
 bool ownsTriple(std::string_view triple) { return describesTriple(mode::bits32, triple); }
 
 std::unique_ptr<Target> makeTarget(const TargetSpec& spec) {
-  [[maybe_unused]] const FeatureSet features = resolveFeatures(mode::bits32, spec);
-  return std::make_unique<TextOnlyTarget>(spec.triple.starts_with("mips64") ? mode::bits64 : mode::bits32,
-                                          "MIPS");
+  const FeatureSet features = resolveFeatures(mode::bits32, spec);
+  const llvm::Triple triple(spec.triple);
+  if (triple.isArch64Bit())
+    return std::make_unique<TextOnlyTarget>(mode::bits64, "MIPS64");
+  return std::make_unique<MipsTarget>(features, !triple.isLittleEndian());
 }
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "x86/FrameRegisters.h"
 
+#include "target/FrameRequests.h"
+
 namespace mcr::x86 {
 namespace {
 
@@ -16,11 +18,8 @@ bool cannotDoWithoutFramePointer(const Function& fn, const FrameRegisters& regis
 } // namespace
 
 FrameRegisters frameRegisters(const Function& fn, const X86Target& target) {
-  const Declaration& declaration = fn.declaration;
   FrameRegisters registers;
-  registers.realigns = (fn.frame.maxAlignment > target.stackAlignment || declaration.has("stackrealign") ||
-                        declaration.has("alignstack")) &&
-                       !declaration.has("no-realign-stack");
+  registers.realigns = asksForRealignment(fn, target.stackAlignment);
   registers.isDynamic = fn.frame.hasOpaqueSPAdjustment || fn.frame.hasVariableSizedObjects();
   registers.reservesFramePointer = policyOf(fn) != "none" || cannotDoWithoutFramePointer(fn, registers);
   if (registers.realigns && registers.isDynamic)
@@ -29,8 +28,7 @@ FrameRegisters frameRegisters(const Function& fn, const X86Target& target) {
 }
 
 bool setsUpFramePointer(const Function& fn, const FrameRegisters& registers) {
-  return policyOf(fn) == "all" || (policyOf(fn).starts_with("non-leaf") && fn.frame.hasCalls) ||
-         cannotDoWithoutFramePointer(fn, registers);
+  return asksForFramePointer(fn) || cannotDoWithoutFramePointer(fn, registers);
 }
 
 } // namespace mcr::x86

@@ -1,6 +1,7 @@
 """Takes a program through clang, llc, mcrewrite and llc, links it and runs it. Its output is the program's."""
 
 import argparse
+import dataclasses
 import shlex
 import subprocess
 import sys
@@ -39,6 +40,9 @@ def to_mir(build: Build, tool: Tool, options: argparse.Namespace, folder: Path) 
 
 def execute(options: argparse.Namespace, folder: Path) -> int:
     target = TARGETS[options.target]
+    if target.bare_linker:  # The runtime must be built for the same machine.
+        machine = [flag for flag in options.cflags if flag.startswith("-m")]
+        target = dataclasses.replace(target, cflags=" ".join([target.cflags, *machine]))
     build = Build(str(options.source), target)
     tool = Tool("mcrewrite", tuple(options.args), options.ssa, options.until)
     run(*tool.command(build, to_mir(build, tool, options, folder), folder / "out.mir"))

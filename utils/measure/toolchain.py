@@ -76,6 +76,8 @@ TARGETS = {target.name: target for target in [
     Target("thumb2", "--target=armv7-linux-gnueabihf -fno-pic -mthumb", "qemu-arm"),
     Target("thumb1", "--target=armv6-linux-gnueabi -fno-pic -mthumb -mfloat-abi=soft", "qemu-arm"),
     Target("mips", "--target=mipsel-linux-gnu -fno-pic", "qemu-mipsel", link="-fuse-ld=lld -Wl,-z,execstack"),
+    Target("mipseb", "--target=mips-linux-gnu -fno-pic -mno-abicalls -G0", "qemu-mips",
+           bare_linker=f"{LLVM}/ld.lld -e _start"),
     Target("ppc32", "--target=powerpc-linux-gnu -fno-pic", "qemu-ppc"),
     Target("ppc64le", "--target=powerpc64le-linux-gnu -fno-pic", "qemu-ppc64le"),
     Target("sparc", "--target=sparc-unknown-elf -mcpu=v8 -fno-pic -fno-jump-tables", "qemu-sparc",

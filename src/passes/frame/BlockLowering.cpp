@@ -32,7 +32,7 @@ Emitter BlockLowering::emitter(std::vector<Instr>& list, const Instr& at) const 
 void BlockLowering::run(BlockId id) {
   Block& block = fn_.blocks[id];
   block.callFrameSize = 0;
-  if (!survey_.blocks[id].needsLowering && id != fn_.entry())
+  if (!survey_.blocks[id].needsLowering && id != fn_.entry() && !hooks_.expandsCopies)
     return;
   state_ = stages_ != nullptr ? stages_->states[id] : FrameState{};
   point_ = {.shift = entryShifts_[id], .depth = state_.depth};
@@ -99,7 +99,8 @@ void BlockLowering::lower(const Instr& instr) {
     noteShift();
     return;
   }
-  const bool isOffered = namesObject || (info.has(OpcodeFlag::Pseudo | OpcodeFlag::Call) && !instr.isCopy());
+  const bool isOffered = namesObject || (instr.isCopy() ? hooks_.expandsCopies
+                                                        : info.has(OpcodeFlag::Pseudo | OpcodeFlag::Call));
   if (isOffered && hooks_.expand(emit, instr, point_))
     append(made_, instr.origin);
   else if (namesObject)

@@ -199,6 +199,7 @@ void Problem::dropRecipesWithoutBase() {
 bool Problem::findFixedCells() {
   fixed.resize(2 * steps.size());
   bool liveInsAreComplete = true;
+  const Cells lostOnEdges = registers.cells(clobberedByJump(fn, target));
   for (const BlockId id : flow.order()) {
     const Block& block = fn.blocks[id];
     LiveUnits live(fn, description, registers.reserved);
@@ -239,6 +240,8 @@ bool Problem::findFixedCells() {
       fixed[readsAt(step)] = liveCells | early;
       steps[step].needsQuietCode = needsQuietCode;
     }
+    fixed[entryOf(id)] |= lostOnEdges;
+    fixed[exitOf(id)] |= lostOnEdges;
     if (!live.units.empty()) {
       LiveUnits declared(fn, description, registers.reserved);
       declared.addLiveIns(block);
