@@ -5,7 +5,7 @@
 // RUN: %execute mips %s --cflags='-mfp32 -modd-spreg' | FileCheck %s
 // RUN: env QEMU_CPU=74Kf %execute mipseb %s --cflags='-mfp64 -mno-odd-spreg -mdspr2' | FileCheck %s
 // RUN: env QEMU_CPU=P5600 %execute mipseb %s --cflags='-march=mips32r5 -mfp64 -mmsa -mnan=2008' | FileCheck %s
-// RUN: %execute mipseb %s --cflags=-march=mips32r6 | FileCheck %s
+// RUN: %execute mipseb %s --cflags=-march=mips32r6 --llc=-mcpu=mips32r6 | FileCheck %s
 // CHECK:      doubles agree
 // CHECK-NEXT: singles agree
 // CHECK-NEXT: products agree
