@@ -18,24 +18,6 @@
 namespace mcr::hexagon {
 namespace {
 
-/// Integer registers in the low 32 bits, vector registers above.
-using RegBits = std::uint64_t;
-
-RegBits bitsOf(PhysReg reg) {
-  if (kIntegers.contains(reg))
-    return RegBits{1} << kIntegers.numberOf(reg);
-  if (kPairs.contains(reg))
-    return RegBits{3} << (2 * kPairs.numberOf(reg));
-  if (kVectors.contains(reg))
-    return RegBits{1} << (32 + kVectors.numberOf(reg));
-  for (const RegisterFile& pairs : {kVectorPairs, kReversedVectorPairs})
-    if (pairs.contains(reg))
-      return RegBits{3} << (32 + (2 * pairs.numberOf(reg)));
-  return kVectorQuads.contains(reg) ? RegBits{15} << (32 + (4 * kVectorQuads.numberOf(reg))) : 0;
-}
-
-RegBits bitsOf(const Operand& operand) { return operand.isPhysical() ? bitsOf(operand.phys()) : 0; }
-
 RegBits otherHalf(RegBits half) {
   constexpr RegBits kEven = 0x5555555555555555;
   return (half & kEven) != 0 ? half << 1 : half >> 1;

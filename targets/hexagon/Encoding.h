@@ -1,13 +1,9 @@
 // What the target-specific bits of an opcode's description say about its encoding.
 #pragma once
 
-#include "target/Description.h"
+#include "target/FrameLowering.h"
 
 namespace mcr::hexagon {
-
-constexpr bool fitsSigned(std::int64_t value, unsigned bits) {
-  return value >= -(std::int64_t{1} << (bits - 1)) && value < std::int64_t{1} << (bits - 1);
-}
 
 inline bool isNumber(const Operand& operand) {
   return operand.isImm() || operand.kind == OperandKind::WideImmediate;

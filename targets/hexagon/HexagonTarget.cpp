@@ -2,9 +2,9 @@
 
 #include "hexagon/Combine.h"
 #include "hexagon/Encoding.h"
+#include "hexagon/Frame.h"
 #include "hexagon/Registers.h"
 #include "hexagon/SaveArea.h"
-#include "ir/Error.h"
 
 #include <algorithm>
 
@@ -14,10 +14,8 @@ namespace {
 constexpr TargetPass kPasses[] = {
     {.name = "combine", .stage = TargetPass::Stage::AfterFrame, .run = formCombines, .movesTransfers = true}};
 
-/// The first four count only in a function that ends in `__builtin_eh_return`.
-constexpr PhysReg kCalleeSaved[] = {reg::R0,  reg::R1,  reg::R2,  reg::R3,  reg::R16, reg::R17,
-                                    reg::R18, reg::R19, reg::R20, reg::R21, reg::R22, reg::R23,
-                                    reg::R24, reg::R25, reg::R26, reg::R27};
+constexpr PhysReg kCalleeSaved[] = {reg::R16, reg::R17, reg::R18, reg::R19, reg::R20, reg::R21,
+                                    reg::R22, reg::R23, reg::R24, reg::R25, reg::R26, reg::R27};
 
 /// Everything that shares no unit with a register that can be allocated.
 RegSet specialRegisters(const Description& description) {
@@ -65,7 +63,7 @@ const SpillForm* spillFormOf(PhysReg reg) {
 
 HexagonTarget::HexagonTarget(const Description& description, Options options)
     : Target(description), options(options), alwaysReserved_(specialRegisters(description)),
-      semantics_(description, options.usesExtenders) {
+      semantics_(description, options.isMusl) {
   if (options.reservesR19)
     description.insertWithAliases(alwaysReserved_, reg::R19);
 }
@@ -73,13 +71,14 @@ HexagonTarget::HexagonTarget(const Description& description, Options options)
 std::span<const TargetPass> HexagonTarget::passes() const { return kPasses; }
 
 std::unique_ptr<FrameLowering> HexagonTarget::frameLowering(Function& fn) const {
-  refuse(fn.where, "Hexagon frames are not supported");
+  return std::make_unique<HexagonFrame>(fn, *this);
 }
 
 std::string_view HexagonTarget::whyLlcCannotLowerFrame(const Function& fn) const {
   if (options.isMusl && findSaveArea(fn))
     return "it is variadic, and musl's convention gives it a register save area";
-  if (fn.frame.maxAlignment > 8 && alignedBaseOf(fn) != PhysReg::None)
+  const auto isOverAligned = [](const FrameObject& object) { return !object.isFixed && object.alignment > 8; };
+  if (alignedBaseOf(fn) != PhysReg::None && std::ranges::any_of(fn.frame.objects, isOverAligned))
     return "it reaches its aligned objects through the register that PS_aligna defines";
   return {};
 }
@@ -99,8 +98,8 @@ RegSet HexagonTarget::reservedRegisters(const Function& fn) const {
   return reserved;
 }
 
-std::span<const PhysReg> HexagonTarget::conventionCalleeSaved(const Function& fn) const {
-  return std::span(kCalleeSaved).subspan(fn.callsEhReturn ? 0 : 4);
+std::span<const PhysReg> HexagonTarget::conventionCalleeSaved(const Function&) const {
+  return kCalleeSaved;
 }
 
 /// The reversed vector pairs, which come last, are for assembly code. Reserving them would reserve every

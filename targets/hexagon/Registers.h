@@ -9,6 +9,9 @@ inline constexpr PhysReg kStackPointer = reg::R29;
 inline constexpr PhysReg kFramePointer = reg::R30;
 inline constexpr PhysReg kLinkRegister = reg::R31;
 
+/// The bytes in which `allocframe` saves the frame pointer and the link register.
+inline constexpr std::int64_t kLinkage = 8;
+
 struct RegisterFile {
   constexpr bool contains(PhysReg reg) const { return numberOf(reg) < count; }
   constexpr std::uint32_t numberOf(PhysReg reg) const { return index(reg) - index(first); }
@@ -47,5 +50,23 @@ constexpr PhysReg lowHalf(PhysReg pair) {
 }
 
 constexpr PhysReg highHalf(PhysReg pair) { return static_cast<PhysReg>(index(lowHalf(pair)) + 1); }
+
+/// Integer registers in the low 32 bits, vector registers above.
+using RegBits = std::uint64_t;
+
+constexpr RegBits bitsOf(PhysReg reg) {
+  if (kIntegers.contains(reg))
+    return RegBits{1} << kIntegers.numberOf(reg);
+  if (kPairs.contains(reg))
+    return RegBits{3} << (2 * kPairs.numberOf(reg));
+  if (kVectors.contains(reg))
+    return RegBits{1} << (32 + kVectors.numberOf(reg));
+  for (const RegisterFile& pairs : {kVectorPairs, kReversedVectorPairs})
+    if (pairs.contains(reg))
+      return RegBits{3} << (32 + (2 * pairs.numberOf(reg)));
+  return kVectorQuads.contains(reg) ? RegBits{15} << (32 + (4 * kVectorQuads.numberOf(reg))) : 0;
+}
+
+inline RegBits bitsOf(const Operand& operand) { return operand.isPhysical() ? bitsOf(operand.phys()) : 0; }
 
 } // namespace mcr::hexagon

@@ -2,6 +2,7 @@
 // there. But if the parameters take every register, there is no area, and that object is the last parameter.
 #include "hexagon/SaveArea.h"
 
+#include "hexagon/Registers.h"
 #include "ir/Error.h"
 
 #include <charconv>
@@ -10,7 +11,6 @@ namespace mcr::hexagon {
 namespace {
 
 constexpr unsigned kArgumentRegisters = 6;
-constexpr std::int64_t kFirstStackArgument = 8;
 
 /// Takes the first parameter off the list.
 std::string_view takeParameter(std::string_view& list) {
@@ -86,8 +86,8 @@ std::optional<SaveArea> findSaveArea(const Function& fn) {
   for (const FrameObject& object : fn.frame.objects) {
     const auto bytes = static_cast<std::int64_t>(object.size);
     if (object.isFixed && (bytes == 8 || bytes == 16 || bytes == 24) && object.offset == unnamed - bytes &&
-        object.offset >= kFirstStackArgument && !parametersTakeLastRegister(fn))
-      return SaveArea{.namedBytes = object.offset - kFirstStackArgument, .bytes = bytes};
+        object.offset >= kLinkage && !parametersTakeLastRegister(fn))
+      return SaveArea{.namedBytes = object.offset - kLinkage, .bytes = bytes};
   }
   return std::nullopt;
 }

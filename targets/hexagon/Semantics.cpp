@@ -2,12 +2,10 @@
 
 #include "hexagon/Encoding.h"
 #include "hexagon/Registers.h"
+#include "hexagon/SaveArea.h"
 
 namespace mcr::hexagon {
 namespace {
-
-/// The saved frame pointer and link register.
-constexpr std::int64_t kLinkage = 8;
 
 /// Registers hold 32 bits, so 0xffffffff and -1 are one value.
 std::int64_t wordOf(const Function& fn, const Operand& number) {
@@ -100,9 +98,10 @@ bool isVectorPairAccess(Opcode opcode) {
 
 } // namespace
 
-/// Fixed objects count from the frame pointer, which is below the linkage.
-StackRules HexagonSemantics::stackRules(const Function&) const {
-  return {.pointer = kStackPointer, .alignment = 8, .entryOffset = kLinkage};
+/// Fixed objects count from the frame pointer, which is below the linkage and any register save area.
+StackRules HexagonSemantics::stackRules(const Function& fn) const {
+  const std::optional<SaveArea> area = isMusl_ ? findSaveArea(fn) : std::nullopt;
+  return {.pointer = kStackPointer, .alignment = 8, .entryOffset = kLinkage + (area ? area->bytes : 0)};
 }
 
 void HexagonSemantics::describe(const Function& fn, const Instr& instr, std::vector<Effect>& out) const {
@@ -175,11 +174,8 @@ bool HexagonSemantics::isEncodable(const Function& fn, const Instr& instr) const
   const Encoding encoding(description_, instr.opcode);
   for (std::size_t at = 0; at + 1 < instr.numOperands; ++at) {
     const auto field = instr[at].isUse() && isNumber(instr[at + 1]) ? encoding.offsetAfter(at) : std::nullopt;
-    if (!field)
-      continue;
-    const std::int64_t offset = fn.immediateOf(instr[at + 1]);
-    const bool movesStack = instr.opcode == op::A2_addi && instr[0].phys() == kStackPointer;
-    return usesExtenders_ || movesStack ? field->holdsExtended(offset) : field->holds(offset);
+    if (field)
+      return field->holdsExtended(fn.immediateOf(instr[at + 1]));
   }
   return true;
 }

@@ -7,8 +7,8 @@ namespace mcr::hexagon {
 
 class HexagonSemantics final : public Semantics {
 public:
-  HexagonSemantics(const Description& description, bool usesExtenders)
-      : description_(description), usesExtenders_(usesExtenders) {}
+  HexagonSemantics(const Description& description, bool isMusl)
+      : description_(description), isMusl_(isMusl) {}
 
   StackRules stackRules(const Function& fn) const override;
   void describe(const Function& fn, const Instr& instr, std::vector<Effect>& out) const override;
@@ -20,7 +20,7 @@ public:
 
 private:
   const Description& description_;
-  bool usesExtenders_;
+  bool isMusl_;
 };
 
 } // namespace mcr::hexagon
