@@ -22,6 +22,7 @@ class FlagCheck {
 public:
   FlagCheck(const Comparison& comparison, const Function& fn)
       : description_(comparison.description), reserved_(comparison.reserved), fn_(fn),
+        input_(comparison.before),
         numbers_(description_.unitRoots.size(), kUnnumbered) {}
 
   std::optional<Fault> run(std::span<const BlockId> postorder) {
@@ -31,6 +32,9 @@ public:
       masks_.assign(fn_.masks.size(), {});
       calls_.clear();
       findRestored();
+      arguments_ = 0;
+      for (const LiveIn& liveIn : input_.blocks[input_.entry()].liveIns)
+        arguments_ |= unitsOf(liveIn);
       for (const BlockId block : postorder)
         summarise(block);
       // Only now are all units numbered.
@@ -101,9 +105,15 @@ private:
   }
 
   Units unitsOf(const LiveIn& liveIn) {
-    if (liveIn.lanes == kAllLanes || reserved_.contains(liveIn.reg))
-      return unitsOf(liveIn.reg);
     Units units = 0;
+    if (reserved_.contains(liveIn.reg)) {
+      // Only one half of a pair may be reserved.
+      for (const SubRegister& part : description_.subRegs(liveIn.reg))
+        units |= unitsOf(part.reg);
+      return units;
+    }
+    if (liveIn.lanes == kAllLanes)
+      return unitsOf(liveIn.reg);
     for (std::size_t at = 0; at < description_.units(liveIn.reg).size(); ++at)
       if ((description_.unitLanes(liveIn.reg)[at] & liveIn.lanes) != 0)
         units |= unitsOf(description_.units(liveIn.reg)[at]);
@@ -171,6 +181,12 @@ private:
     sets.givenUp = (((sets.givenUp | (killed & sets.liveOut)) & ~clobbered) | dead) & ~defined;
     sets.liveOut = (sets.liveOut & ~(killed | clobbered | dead)) | defined;
     sets.changed |= dead | defined;
+    // To the body, which never saw the caller's value, a saved register is as undefined as it was in the input.
+    if (!bundle.empty() && bundle[0].has(InstrFlag::FrameSetup) && description_.is(bundle[0], OpcodeFlag::MayStore)) {
+      const Units saved = killed & restored_ & ~arguments_;
+      sets.givenUp &= ~saved;
+      sets.changed |= saved;
+    }
   }
 
   void readNotLive(BlockId block, const Instr& instr, PhysReg reg, Sets& sets) {
@@ -211,7 +227,7 @@ private:
 
   const Description& description_;
   const RegSet& reserved_;
-  const Function& fn_;
+  const Function &fn_, &input_;
   IdVector<RegUnit, std::uint16_t> numbers_;
   std::vector<RegUnit> units_;
   std::size_t firstNumber_ = 0;
@@ -219,7 +235,7 @@ private:
   IdVector<MaskId, Mask> masks_;
   IdVector<BlockId, Sets> sets_;
   std::vector<std::pair<BlockId, MaskId>> calls_;
-  Units restored_ = 0;
+  Units restored_ = 0, arguments_ = 0;
   std::optional<Fault> fault_;
 };
 

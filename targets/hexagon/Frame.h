@@ -51,7 +51,6 @@ private:
   void moveSaves(Emitter& emit, std::uint64_t which, const UnitSet* liveIfStoring);
   void describeForUnwinding(Emitter& emit, FrameState state) const;
   void release(Emitter& emit);
-  void moveTargetAside(Emitter& emit, Instr& tailCall) const;
 
   const Options& options_;
   const PhysReg declaredBase_; ///< What the input's `PS_aligna` defines.

@@ -76,6 +76,7 @@ void HexagonFrame::fillSaveArea(Emitter& emit) {
     access.store(isPair ? op::S2_storerd_io : op::S2_storeri_io, bottom + at, Operand::kill(value));
   }
 
+  livenessIsStale_ = true;
   const bool storesPairs = namedBytes % 8 == 0;
   std::vector<LiveIn>& liveIns = fn.blocks[fn.entry()].liveIns;
   for (std::int64_t at = 0; at < areaBytes; at += 4) {
@@ -137,8 +138,9 @@ void HexagonFrame::emitEpilogue(Emitter& emit, Instr exit, const UnitSet& live) 
   }
   if (!isStaged_)
     emitTransition(emit, restored, {.depth = kOutside}, live);
-  if (exit.opcode == op::PS_tailcall_r)
-    moveTargetAside(emit, exit);
+  const auto holdsTarget = [&](const SavedRegister& save) { return description.overlap(save.reg, exit[0].phys()); };
+  if (exit.opcode == op::PS_tailcall_r && std::ranges::any_of(saves, holdsTarget))
+    refuse(exit.where(), "a tail call cannot go through a register that the epilogue restores");
   if (unwinds)
     emit(op::A2_add, {Operand::def(kStackPointer), Operand::use(kStackPointer), Operand::use(reg::R28)});
   emitExit(emit, exit);
@@ -151,16 +153,6 @@ void HexagonFrame::release(Emitter& emit) {
     stepStackPointer(emit, size_);
   if (saveArea_)
     stepStackPointer(emit, saveArea_->bytes);
-}
-
-/// A tail call cannot go through a register that the epilogue restores.
-void HexagonFrame::moveTargetAside(Emitter& emit, Instr& tailCall) const {
-  const PhysReg callee = tailCall[0].phys();
-  if (std::ranges::none_of(saves, [&](const SavedRegister& save) { return description.overlap(save.reg, callee); }))
-    return;
-  emit.copy(reg::R28, callee);
-  std::rotate(emit.out.begin(), emit.out.end() - 1, emit.out.end());
-  tailCall[0] = Operand::kill(reg::R28);
 }
 
 } // namespace mcr::hexagon
