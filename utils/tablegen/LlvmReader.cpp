@@ -23,6 +23,7 @@ struct Recipe {
   std::vector<ArchitectureRecipe> architectures;
   std::vector<std::string> subArchitectures; ///< Suffixes that each architecture may have.
   std::string rareOpcodePrefix;
+  std::string emptyRegisterPrefix;
   bool probesFolds = false;
 };
 
@@ -57,6 +58,7 @@ struct llvm::yaml::MappingTraits<mcr::tablegen::Recipe> {
     io.mapRequired("architectures", recipe.architectures);
     io.mapOptional("sub-architectures", recipe.subArchitectures);
     io.mapOptional("rare-opcode-prefix", recipe.rareOpcodePrefix);
+    io.mapOptional("empty-register-prefix", recipe.emptyRegisterPrefix);
     io.mapOptional("x86-folds", recipe.probesFolds);
   }
 };
@@ -233,6 +235,22 @@ void readRegisters(const llvm::TargetRegisterInfo& registers, Model& model) {
   }
 }
 
+/// LLVM tells some registers with the same parts apart by one more part, which holds no bits. With it,
+/// writing all of the real parts would not write the register.
+void detachEmptyRegisters(std::string_view prefix, Model& model) {
+  const auto isEmpty = [&](const SubRegister& part) {
+    return !prefix.empty() && model.registers[index(part.reg)].name.starts_with(prefix);
+  };
+  for (RegisterModel& row : model.registers) {
+    for (const SubRegister& part : llvm::make_filter_range(row.subRegs, isEmpty)) {
+      const auto unit = llvm::find(row.units, model.registers[index(part.reg)].units.at(0));
+      row.unitLanes.erase(row.unitLanes.begin() + (unit - row.units.begin()));
+      row.units.erase(unit);
+    }
+    std::erase_if(row.subRegs, isEmpty);
+  }
+}
+
 /// LLVM names its masks but not its lists of saved registers. A calling convention leads to one of each.
 void readSaveOrders(const Probe& probe, Model& model) {
   const llvm::TargetRegisterInfo& registers = probe.registers();
@@ -372,6 +390,7 @@ llvm::Expected<Model> readFromLlvm(llvm::MemoryBufferRef recipeText) {
     if (model.modes.empty()) {
       readOpcodes(probe, model);
       readRegisters(probe.registers(), model);
+      detachEmptyRegisters(recipe.emptyRegisterPrefix, model);
       readFeatures(probe.subtarget(), model);
       if (recipe.probesFolds)
         model.folds = probeX86Folds(probe);

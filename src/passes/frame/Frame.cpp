@@ -40,11 +40,15 @@ public:
     frame::BlockLowering lowering(*hooks_, reserved_, survey_, stages_ ? &*stages_ : nullptr);
     for (const BlockId block : flow_.order())
       lowering.run(block);
+    const bool usedTemporaries = !fn_.vregs.empty();
     fn_.vregs.clear();
     if (edges_)
       addTransitions();
     showUnsaved(fn_.blocks[fn_.entry()], FrameState{});
     hooks_->finish();
+    // A temporary may have been the undefined half of a register that is later read whole.
+    if (usedTemporaries && target_.tracksLanes())
+      deriveLiveness(fn_, target_);
   }
 
 private:
