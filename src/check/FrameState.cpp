@@ -32,6 +32,8 @@ std::optional<FrameValue> FrameState::sum(const Sum& sum) const {
   std::optional<FrameValue> base = numberIn(sum.base), index = numberIn(sum.index);
   if (!base || !index)
     return std::nullopt;
+  if (base->kind == Kind::Address && base->address.alignment == 1 && index->kind == Kind::Distance)
+    return FrameValue{Kind::Address, 0, index->address + base->address.offset + sum.offset};
   if (index->kind != Kind::Number)
     std::swap(base, index);
   if (index->kind != Kind::Number || base->kind == Kind::Shifted)
@@ -80,6 +82,9 @@ std::optional<FrameValue> FrameState::compute(const Effect& effect) const {
   const std::optional<FrameValue> right = sum({operands.index, operands.offset});
   if (effect.kind == Effect::Kind::Set)
     return sum(operands);
+  if (effect.kind == Effect::Kind::Subtract && left && right && left->kind == Kind::Address &&
+      right->kind == Kind::Address && right->address.alignment == 1)
+    return FrameValue{Kind::Distance, 0, left->address + -right->address.offset};
   if (!left || !right || right->kind != Kind::Number)
     return std::nullopt;
   const std::int64_t amount = right->address.offset;

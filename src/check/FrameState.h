@@ -22,9 +22,10 @@ struct FrameValue {
   enum class Kind : std::uint8_t {
     Number, ///< In `address.offset`.
     Address,
-    Shifted, ///< The address, shifted right by `detail` bits.
-    OnEntry, ///< What the callee-saved register `detail` held on entry.
-    Current, ///< What the register `detail` would now hold in the input.
+    Distance, ///< What must be added to offset 0 to reach the address.
+    Shifted,  ///< The address, shifted right by `detail` bits.
+    OnEntry,  ///< What the callee-saved register `detail` held on entry.
+    Current,  ///< What the register `detail` would now hold in the input.
   };
   bool operator==(const FrameValue&) const = default;
 

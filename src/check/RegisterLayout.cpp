@@ -57,10 +57,14 @@ PhysReg RegisterLayout::containerOf(PhysReg leaf) const {
                                        [&](PhysReg reg) { return description_.subRegs(reg).size(); });
   if (std::ranges::find(containers_, top) != containers_.end())
     return top;
+  PhysReg extended = leaf;
+  for (const PhysReg super : description_.superRegs(leaf))
+    if (description_.units(super).size() == description_.units(leaf).size())
+      extended = super;
   for (const SubRegister& sub : description_.subRegs(top))
     for (const PhysReg super : description_.superRegs(sub.reg))
       if (!description_.covers(top, super))
-        return leaf;
+        return extended;
   return top;
 }
 

@@ -44,8 +44,8 @@ struct Piece {
 };
 
 /// Works out each register when it is first asked for. A register's container is the widest one that
-/// overlaps it if those nest, and otherwise each of its smallest parts is its own. A container's place is its
-/// number.
+/// overlaps it if those nest, and otherwise each of its smallest parts lies in the widest register that adds
+/// no unit to it. A container's place is its number.
 class RegisterLayout {
 public:
   explicit RegisterLayout(const Description& description);

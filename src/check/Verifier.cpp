@@ -116,7 +116,7 @@ private:
         !description_.is(instr, OpcodeFlag::VariadicOperandsAreDefs))
       fail(instr, at, "must not be a definition");
     if (operand.isReg()) {
-      if (info.type == OperandType::Immediate || info.type == OperandType::PcRelative)
+      if (!isResult && (info.type == OperandType::Immediate || info.type == OperandType::PcRelative))
         fail(instr, at, "must not be a register");
       checkClass(instr, at);
     } else if (!operand.isFrame() && needsRegister(instr, at, info)) {
@@ -124,10 +124,20 @@ private:
     }
   }
 
-  // A constant's place in the pool may stand for a base, and 0 for the register of a predicate.
+  bool isBase(const Instr& instr, std::size_t at) const {
+    const std::span<const OperandInfo> infos = description_.operands(instr.opcode);
+    return at < std::min<std::size_t>(infos.size(), instr.numOperands) &&
+           infos[at].type == OperandType::Memory && (instr[at].isReg() || instr[at].isFrame());
+  }
+
+  // A constant's place in the pool may stand for a base, and 0 for the register of a predicate. In an
+  // address of two operands, llc takes an offset for either one.
   bool needsRegister(const Instr& instr, std::size_t at, const OperandInfo& info) const {
     if (info.type == OperandType::Register)
       return true;
+    if (info.type == OperandType::Memory && instr[at].isImm() &&
+        (isBase(instr, at - 1) || isBase(instr, at + 1)))
+      return false;
     return description_.operandClass(instr.opcode, at) != RegClassId::None &&
            instr[at].kind != OperandKind::ConstantPool &&
            !(info.isPredicate && instr[at].sameValue(Operand::immediate(0)));

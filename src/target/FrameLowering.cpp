@@ -90,7 +90,16 @@ void FrameLowering::cfiDefCfa(Emitter& emit, PhysReg reg, std::int64_t offset) c
 }
 
 void FrameLowering::cfiDefCfaOffset(Emitter& emit, std::int64_t offset) const {
-  cfi(emit, "def_cfa_offset", PhysReg::None, offset);
+  // The most that MIR lets one directive say.
+  constexpr std::int64_t kLongestStep = 0x7fffffff;
+  constexpr std::int64_t kMostSteps = 4096;
+  if (!fn.declaration.needsUnwindInfo())
+    return;
+  if (offset / kLongestStep > kMostSteps)
+    refuse(fn.where, "without a frame pointer, unwind directives cannot describe a frame over 8 TiB");
+  cfi(emit, "def_cfa_offset", PhysReg::None, std::min(offset, kLongestStep));
+  for (std::int64_t rest = offset - kLongestStep; rest > 0; rest -= kLongestStep)
+    cfi(emit, "adjust_cfa_offset", PhysReg::None, std::min(rest, kLongestStep));
 }
 
 void FrameLowering::cfiDefCfaRegister(Emitter& emit, PhysReg reg) const {

@@ -176,7 +176,8 @@ void ArmFrame::placeSaves(SaveSet set) {
     pushes_.push_back({std::move(regs), savesDepth_});
   };
 
-  const bool splits = subtarget_.isThumb1() || (rules_.chainsFrames && rules_.hasFramePointer && subtarget_.framePointer == reg::R7);
+  const bool splits = subtarget_.isThumb1() ||
+                      (rules_.chainsFrames && rules_.hasFramePointer && subtarget_.framePointer == reg::R7);
   const std::uint32_t later = splits ? set.core & kHighBits : 0;
   addPush(set.core & ~later, coreRegister, kWordBytes);
   if (subtarget_.isThumb1()) {

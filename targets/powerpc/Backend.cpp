@@ -1,4 +1,5 @@
-#include "powerpc/Tables.h"
+#include "PowerPcTarget.h"
+#include "Widen.h"
 #include "target/Features.h"
 #include "target/TextOnlyTarget.h"
 
@@ -11,15 +12,19 @@ constexpr Architecture kArchitectures[] = {
 bool ownsTriple(std::string_view triple) { return describesTriple(mode::bits32, triple); }
 
 std::unique_ptr<Target> makeTarget(const TargetSpec& spec) {
-  [[maybe_unused]] const FeatureSet features = resolveFeatures(mode::bits32, spec);
-  return std::make_unique<TextOnlyTarget>(
-      spec.triple.find("64") < spec.triple.find('-') ? mode::bits64 : mode::bits32, "PowerPC");
+  const Subtarget subtarget(spec);
+  if (!subtarget.unbuiltMode.empty())
+    return std::make_unique<TextOnlyTarget>(subtarget.description(), subtarget.unbuiltMode);
+  return std::make_unique<PowerPcTarget>(subtarget);
 }
 
 } // namespace
 
 extern const Backend backend;
-constexpr Backend backend{
-    .name = "powerpc", .architectures = kArchitectures, .ownsTriple = ownsTriple, .makeTarget = makeTarget};
+constexpr Backend backend{.name = "powerpc",
+                          .architectures = kArchitectures,
+                          .passNames = {&kWidenPassName, 1},
+                          .ownsTriple = ownsTriple,
+                          .makeTarget = makeTarget};
 
 } // namespace mcr::powerpc

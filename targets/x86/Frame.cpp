@@ -2,6 +2,7 @@
 #include "x86/Frame.h"
 
 #include "ir/Error.h"
+#include "target/StackProbes.h"
 
 #include <algorithm>
 #include <charconv>
@@ -16,8 +17,6 @@ constexpr StackWords kWords32{4,           reg::ESP,    reg::EBP,    rc::GR32,  
                               op::MOV32rr, op::ADD32ri, op::SUB32ri, op::AND32ri, op::LEA32r};
 
 constexpr std::uint32_t kRedZone = 128;
-constexpr std::int64_t kPage = 4096;
-constexpr std::int64_t kMostProbes = 1024;
 /// From here on, some displacement may not fit in 32 bits.
 constexpr std::int64_t kHugeFrame = std::int64_t{1} << 30;
 
@@ -258,14 +257,13 @@ void X86Frame::planProbes() {
   const std::optional<std::string_view> method = fn.declaration.attribute("probe-stack");
   if (!method && (!x86_.isWindows || fn.declaration.has("no-stack-arg-probe")))
     return;
-  const std::int64_t interval = numberAttribute(fn, "stack-probe-size").value_or(kPage) & -std::int64_t{16};
+  const std::int64_t interval = stackProbeInterval(fn);
   const auto slack = static_cast<std::int64_t>(alignment_);
   if (bodyDepth_ + slack < interval || bodyDepth_ == topDepth_)
     return;
   if (method != "inline-asm")
     refuse(fn.where, "this frame needs a call to a stack probing function, which is not supported");
-  if (slack >= interval || bodyDepth_ / interval > kMostProbes)
-    refuse(fn.where, "this frame needs a loop of stack probes, which is not supported");
+  requireUnrolledProbes(fn, bodyDepth_, slack < interval ? interval : 0);
   probeInterval_ = interval;
 }
 

@@ -10,10 +10,6 @@
 namespace mcr::x86 {
 namespace {
 
-/// The most that MIR lets one directive say.
-constexpr std::int64_t kLongestCfiStep = 0x7fffffff;
-constexpr std::int64_t kMostCfiSteps = 4096;
-
 void emitLea(Emitter& emit, const StackWords& words, PhysReg base, Operand index, std::int32_t displacement) {
   emit(words.lea, {Operand::def(words.sp), Operand::use(base), Operand::immediate(1), index,
                    Operand::immediate(displacement), Operand::noReg()});
@@ -218,13 +214,8 @@ void X86Frame::step(Emitter& emit, std::int64_t bytes, bool keepFlags) const {
 }
 
 void X86Frame::noteDepth(Emitter& emit, std::int64_t depth) const {
-  if (isLinked(depth) || !fn.declaration.needsUnwindInfo())
-    return;
-  if (depth / kLongestCfiStep > kMostCfiSteps)
-    refuse(fn.where, "without a frame pointer, unwind directives cannot describe a frame over 8 TiB");
-  cfiDefCfaOffset(emit, std::min(depth, kLongestCfiStep));
-  for (std::int64_t rest = depth - kLongestCfiStep; rest > 0; rest -= kLongestCfiStep)
-    emit.cfi("adjust_cfa_offset " + std::to_string(std::min(rest, kLongestCfiStep)));
+  if (!isLinked(depth))
+    cfiDefCfaOffset(emit, depth);
 }
 
 std::optional<std::int64_t> X86Frame::stepOf(const Instr& instr) const {
@@ -242,7 +233,7 @@ void X86Frame::mergeSteps(Block& block) const {
   for (const Instr instr : instrs) {
     const std::optional<std::int64_t> bytes = stepOf(instr);
     const std::int64_t total = bytes && open ? *stepOf(instrs[*open]) + *bytes : 0;
-    if (total != 0 && std::abs(total) < kLongestCfiStep) {
+    if (total != 0 && std::abs(total) < INT32_MAX) {
       std::vector<Instr> merged;
       Emitter emit(fn, description, merged, instrs[*open].location, instrs[*open].flags | instr.flags);
       step(emit, total, false);

@@ -1,6 +1,7 @@
 #include "passes/spill/SpillCode.h"
 
 #include "ir/Error.h"
+#include "passes/spill/Substitution.h"
 
 #include <algorithm>
 
@@ -134,7 +135,7 @@ bool SpillCode::restore(Emitter& emit, VReg value, PhysReg to, Step step, PhysRe
       operand.set(RegFlag::Renamable);
     }
   }
-  if (part != SubRegIdx::None && !problem_.target.tracksLanes())
+  if (part != SubRegIdx::None && namesWholeWithPart(problem_.target, to))
     fn.appendOperands(instr, {Operand::implicitDef(to)});
   return false;
 }

@@ -52,6 +52,14 @@ void addOnce(Function& fn, Instr& instr, Operand extra) {
 
 } // namespace
 
+// Live-ins cannot name an artificial part alone, so it must come and go with its register.
+bool namesWholeWithPart(const Target& target, PhysReg whole) {
+  return !target.tracksLanes() ||
+         std::ranges::any_of(target.description.subRegs(whole), [&](const SubRegister& part) {
+           return target.description.info(part.reg).isArtificial;
+         });
+}
+
 void substitute(Instr& instr, const Problem& problem, const StepChoice& chosen) {
   const std::size_t count = instr.numOperands;
   for (std::size_t at = 0; at < count; ++at) {
@@ -72,7 +80,7 @@ void substitute(Instr& instr, const Problem& problem, const StepChoice& chosen) 
     instr[at].set(RegFlag::Renamable);
     if (original.isDef())
       instr[at].set(RegFlag::Undef | RegFlag::Internal, false);
-    if (part == whole || choice == nullptr || problem.target.tracksLanes())
+    if (part == whole || choice == nullptr || !namesWholeWithPart(problem.target, whole))
       continue;
     // Without lanes, llc takes a part for a register of its own: say what becomes of the whole.
     if (original.readsReg() && (original.isDef() || original.isTied() || !choice->ref->livesOn()))

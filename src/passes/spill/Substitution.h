@@ -5,6 +5,9 @@
 
 namespace mcr::spill {
 
+/// Whether an operand that names a part of `whole` must also say what becomes of the rest.
+bool namesWholeWithPart(const Target& target, PhysReg whole);
+
 /// Gives each virtual operand of a step's instruction its physical register.
 void substitute(Instr& instr, const Problem& problem, const StepChoice& chosen);
 
