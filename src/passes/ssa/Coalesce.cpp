@@ -163,8 +163,8 @@ private:
           return;
         continue;
       }
-      const VReg wide = groups_.addEmpty(regClass);
-      if (!groups_.join({wide, variant.widened}, Part::of(operand)))
+      const VReg wide = groups_.widen(Part::of(operand), variant.widened, regClass);
+      if (wide == VReg::None)
         return;
       operand.setReg(wide);
     }

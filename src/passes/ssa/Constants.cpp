@@ -44,6 +44,8 @@ private:
         for (const Operand& operand : instr.operands())
           if (operand.isVirtual() && !operand.has(RegFlag::Debug))
             ++(operand.isDef() ? values_[operand.virt()].writes : values_[operand.virt()].reads);
+    for (const VReg reg : context_.groups.widened())
+      ++values_[reg].reads;
     for (const EdgeMove& move : context_.moves) {
       ++values_[move.to].writes;
       if (context_.groups.together({move.to}, move.from))

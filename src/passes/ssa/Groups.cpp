@@ -50,10 +50,14 @@ LaneMask Groups::liveLanes(VReg reg, Time time) const {
   return index(reg) < members_.size() ? timelines_.liveLanes(locate({reg}).reg, time) : 0;
 }
 
-VReg Groups::addEmpty(RegClassId regClass) {
+VReg Groups::widen(Part part, SubRegIdx at, RegClassId regClass) {
   members_.push_back({});
   timelines_.addEmptyGroup();
-  return fn_.addVReg(regClass);
+  const VReg wide = fn_.addVReg(regClass);
+  if (!join({wide, at}, part))
+    return VReg::None;
+  widened_.push_back(part.reg);
+  return wide;
 }
 
 RegClassId Groups::narrowed(RegClassId whole, SubRegIdx at, RegClassId part) const {

@@ -23,8 +23,10 @@ public:
 
   /// Makes the two parts one, unless a value or a class forbids it. True if they are together afterwards.
   bool join(Part a, Part b, Need need = Need::IfWorthwhile);
-  /// A register of the class that is live nowhere yet, to be joined.
-  VReg addEmpty(RegClassId regClass);
+  /// A new register of the class that has `part` at `at`, or none if the part's group cannot be one.
+  VReg widen(Part part, SubRegIdx at, RegClassId regClass);
+  /// The registers that are now also read under such a name.
+  std::span<const VReg> widened() const { return widened_; }
   /// Narrows the group so that the part is in the class, if that costs it few registers.
   bool constrain(Part part, RegClassId regClass);
 
@@ -58,6 +60,7 @@ private:
   Timelines timelines_;
   mutable IdVector<VReg, Member> members_;
   IdVector<RegClassId, std::int16_t> room_;
+  std::vector<VReg> widened_;
 };
 
 } // namespace mcr::ssa

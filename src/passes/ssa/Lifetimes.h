@@ -36,6 +36,7 @@ struct Copy {
 };
 
 struct Lifetimes {
+  Lifetimes() = default;
   /// The first copies are `moves`, in their order.
   Lifetimes(Function& fn, const Description& description, const FlowGraph& flow,
             std::span<const EdgeMove> moves);

@@ -5,7 +5,7 @@
 
 namespace mcr {
 
-/// Whether the function claims to be in SSA form, or holds anything that only `lowerSsa` removes.
+/// Whether the function claims to be in SSA form, or holds something that `lowerSsa` is there to remove.
 bool needsSsaLowering(const Function& fn);
 
 /// Replaces `PHI`, `REG_SEQUENCE`, `INSERT_SUBREG` and `EXTRACT_SUBREG` by copies, gives tied operands one

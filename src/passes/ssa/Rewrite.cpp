@@ -99,6 +99,40 @@ private:
   std::vector<Instr> out_;
 };
 
+/// Spots a copy back to where a value has just come from. Such a pair is left where the two ends of a chain of
+/// copies share a register and its middle does not.
+class ReturningCopies {
+public:
+  explicit ReturningCopies(std::size_t registers) : lastWrites_(registers) {}
+
+  void enterBlock() { blockStart_ = ++now_; }
+  /// To be asked about each instruction that stays, in order.
+  bool isRedundant(const Instr& instr, bool isBundled) {
+    const bool isCopy = isVirtualCopy(instr) && !isBundled;
+    if (isCopy) {
+      const LastWrite& source = lastWrites_[instr[1].virt()];
+      if (source.at > blockStart_ && source.at > lastWrites_[instr[0].virt()].at && source.sub == instr[1].sub() &&
+          source.from == Part::of(instr[0]))
+        return true;
+    }
+    ++now_;
+    for (const Operand& operand : instr.operands())
+      if (operand.isDef() && operand.isVirtual())
+        lastWrites_[operand.virt()] = {now_, operand.sub(), isCopy ? Part::of(instr[1]) : Part{}};
+    return false;
+  }
+
+private:
+  struct LastWrite {
+    std::uint32_t at = 0;
+    SubRegIdx sub = SubRegIdx::None;
+    Part from;
+  };
+
+  IdVector<VReg, LastWrite> lastWrites_;
+  std::uint32_t now_ = 0, blockStart_ = 0;
+};
+
 void renameOperand(const Groups& groups, Operand& operand) {
   const Part place = groups.locate(Part::of(operand));
   operand.setReg(place.reg, place.sub);
@@ -119,7 +153,9 @@ void settleBlocks(const Context& context) {
 void rename(const Context& context, const IdVector<VReg, std::uint8_t>& unread) {
   Function& fn = context.fn;
   const Groups& groups = context.groups;
+  ReturningCopies returning(fn.vregs.size());
   for (Block& block : fn.blocks) {
+    returning.enterBlock();
     std::size_t kept = 0;
     for (std::size_t at = 0; at < block.instrs.size(); ++at) {
       Instr instr = block.instrs[at];
@@ -137,7 +173,7 @@ void rename(const Context& context, const IdVector<VReg, std::uint8_t>& unread) 
       vanishes |= isVirtualCopy(instr) && instr[0].sameValue(instr[1]) && !isInBundle(block.instrs, at);
       vanishes |=
           instr.opcode == op::DBG_PHI && instr.numOperands > 0 && instr[0].sameValue(Operand::noReg());
-      if (!vanishes)
+      if (!vanishes && !returning.isRedundant(instr, isInBundle(block.instrs, at)))
         block.instrs[kept++] = instr;
     }
     block.instrs.erase(block.instrs.begin() + static_cast<std::ptrdiff_t>(kept), block.instrs.end());

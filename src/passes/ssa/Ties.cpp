@@ -1,5 +1,7 @@
 #include "passes/ssa/Ties.h"
 
+#include "ir/Error.h"
+
 #include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
@@ -8,13 +10,16 @@ namespace mcr::ssa {
 namespace {
 
 bool isOpen(const Instr& instr, const Operand& def) {
-  return def.isTied() && def.isDef() && def.isVirtual() && !instr[def.tiedTo].sameValue(def);
+  return def.isTied() && def.isDef() && !def.reg().isNone() && !instr[def.tiedTo].sameValue(def) && (def.isVirtual() || instr[def.tiedTo].isVirtual());
 }
 
-bool overwritesAnotherSource(const Instr& instr, const Operand& def, Overlap overlap) {
+bool overwritesAnotherSource(const Description& description, const Instr& instr, const Operand& def, Overlap overlap) {
   return std::ranges::any_of(instr.operands(), [&](const Operand& use) {
-    return use.isVirtual() && use.isUse() && !use.isUndef() && &use != &instr[def.tiedTo] &&
-           overlap(def, use);
+    if (!use.isUse() || use.isUndef() || &use == &instr[def.tiedTo])
+      return false;
+    if (def.isVirtual())
+      return use.isVirtual() && overlap(def, use);
+    return use.isPhysical() && description.overlap(def.phys(), use.phys());
   });
 }
 
@@ -31,10 +36,9 @@ void emitWithTieCopies(Function& fn, const Description& description, Instr instr
     if (!isOpen(instr, def))
       continue;
     Operand& use = instr[def.tiedTo];
-    if (!use.isUndef() && overwritesAnotherSource(instr, def, overlap)) {
-      // Nothing can follow a terminator or a jump out of assembly, so there the allocator gets the tie.
-      if (description.is(instr, OpcodeFlag::Terminator) || instr.opcode == op::INLINEASM_BR)
-        continue;
+    if (!use.isUndef() && overwritesAnotherSource(description, instr, def, overlap)) {
+      if (def.isPhysical() || description.is(instr, OpcodeFlag::Terminator) || instr.opcode == op::INLINEASM_BR)
+        refuse(instr.where(), "a tied result would overwrite a register that another operand reads");
       const Operand result = def;
       def.setReg(fn.addVReg(fn.vregs[def.virt()].regClass), def.sub());
       def.set(RegFlag::Undef, def.qualifier != 0);
@@ -54,7 +58,7 @@ bool TieForms::load(const Instr& instr) {
   variants_.clear();
   sources_.clear();
   const Operand& def = instr[0];
-  if (!isOpen(instr, def) || def.qualifier != 0 || def.has(RegFlag::EarlyClobber) ||
+  if (!isOpen(instr, def) || !def.isVirtual() || def.qualifier != 0 || def.has(RegFlag::EarlyClobber) ||
       std::ranges::count_if(instr.operands(), &Operand::isTied) != 2)
     return false;
   const auto offer = [&](std::uint8_t at) {

@@ -8,7 +8,7 @@
 
 namespace mcr::ssa {
 
-/// Whether a virtual result is tied to a source that names something else.
+/// Whether a tie joins different registers, one of them virtual.
 bool hasOpenTie(const Instr& instr);
 
 using Overlap = llvm::function_ref<bool(const Operand&, const Operand&)>;
