@@ -170,12 +170,34 @@ void Stores::take(const Option& option) {
   }
 }
 
+/// Stores with only debug instructions between them must come in the order that they have without.
+bool Stores::moveAheadOfDebugInstrs() {
+  bool anyMoved = false;
+  BlockId block = BlockId::None;
+  std::uint32_t lastFrom = 0, lastTo = 0;
+  for (WriteSite& write : writes_) {
+    if (std::exchange(block, write.block) != write.block)
+      lastFrom = lastTo = 0;
+    const std::vector<Instr>& instrs = problem_.fn.blocks[block].instrs;
+    std::uint32_t to = write.site.position;
+    while (to > lastFrom && instrs[to - 1].isDebug() && !instrs[to - 1].has(InstrFlag::Bundled))
+      --to;
+    lastTo = to == lastFrom ? lastTo : to;
+    lastFrom = std::exchange(write.site.position, lastTo);
+    anyMoved |= lastFrom != lastTo;
+  }
+  return anyMoved;
+}
+
 void Stores::insertIntoBlocks() {
   std::erase_if(writes_,
                 [](const WriteSite& write) { return !write.isStored && write.kind != Write::OnlyForStore; });
-  std::ranges::sort(writes_, {}, [](const WriteSite& write) {
+  const auto order = [](const WriteSite& write) {
     return std::tuple(write.block, write.site.position, write.isStored, write.value);
-  });
+  };
+  std::ranges::sort(writes_, {}, order);
+  if (moveAheadOfDebugInstrs())
+    std::ranges::sort(writes_, {}, order);
   Function& fn = problem_.fn;
   std::vector<Instr> merged;
   for (auto write = writes_.begin(); write != writes_.end();) {

@@ -74,6 +74,7 @@ private:
   void linkEntry(BlockId block);
   void offer(Option option, float frequency, bool isPossible);
   void take(const Option& option);
+  bool moveAheadOfDebugInstrs();
   void insertIntoBlocks();
 
   const Problem& problem_;

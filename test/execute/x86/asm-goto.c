@@ -1,9 +1,9 @@
 // Values, and the results of an asm goto itself, reach each of its targets, also where several jumps share one.
-// MIR text does not record that the assembly names its labels, so llc is told to keep them all.
-// RUN: %execute x86-64 %s --llc=-save-temp-labels | FileCheck --match-full-lines %s
-// RUN: %execute x86-64 %s --ssa --llc=-save-temp-labels | FileCheck --match-full-lines %s
-// RUN: %execute x86 %s --llc=-save-temp-labels | FileCheck --match-full-lines %s
-// RUN: %execute x86 %s --ssa --llc=-save-temp-labels | FileCheck --match-full-lines %s
+// MIR text does not record that the assembly names its labels, so llc cannot assemble it.
+// RUN: %execute x86-64 %s --via-assembly | FileCheck --match-full-lines %s
+// RUN: %execute x86-64 %s --ssa --via-assembly | FileCheck --match-full-lines %s
+// RUN: %execute x86 %s --via-assembly | FileCheck --match-full-lines %s
+// RUN: %execute x86 %s --ssa --via-assembly | FileCheck --match-full-lines %s
 #include "Inputs/crowd.h"
 
 APART unsigned sharedTarget(unsigned rounds) {
