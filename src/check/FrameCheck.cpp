@@ -42,7 +42,8 @@ public:
         runBlock(*at);
         const std::uint32_t facts = saveFacts();
         for (const Successor& successor : c_.after.blocks[*at].successors)
-          leave(successor.block, facts);
+          if (!hasReturned_ || c_.after.blocks[successor.block].isLandingPad)
+            leave(successor.block, facts);
       }
     map_.checkOverlaps();
   }
@@ -111,7 +112,8 @@ private:
   void runBlock(BlockId block) {
     const std::span<const Instr> output = c_.after.blocks[block].instrs;
     input_ = blocks_.input(block);
-    bool hasEnded = false;
+    bool hasEnded = false, hasBranched = false;
+    hasReturned_ = false;
     for (std::size_t at = 0; at < output.size(); ++at) {
       const Instr& made = output[at];
       if (made.isDebug())
@@ -137,6 +139,9 @@ private:
         runReplacement(*original, output.subspan(at, last + 1 - at));
       }
       at = last;
+      hasReturned_ |= !hasBranched && description_.is(output[at], OpcodeFlag::Return) &&
+                      description_.is(output[at], OpcodeFlag::Barrier) && !c_.target.isPredicated(output[at]);
+      hasBranched |= description_.is(output[at], OpcodeFlag::Terminator);
       hasEnded |= description_.is(output[at], OpcodeFlag::Terminator) && !c_.target.isPredicated(output[at]);
     }
     for (const Instr& original : input_)
@@ -397,6 +402,7 @@ private:
   const bool stackMoves_;
 
   std::span<const Instr> input_; ///< What is left of the block.
+  bool hasReturned_ = false; ///< The block always does, whatever successors it lists.
   std::optional<std::int64_t> argumentBytes_;
   std::optional<StackAddress> sequenceTop_; ///< The stack pointer where the open call sequence began.
   std::vector<Effect> effects_;

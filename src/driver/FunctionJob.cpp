@@ -1,5 +1,6 @@
 #include "driver/FunctionJob.h"
 
+#include "driver/AsmGotoLabels.h"
 #include "driver/DefinitionTree.h"
 #include "driver/Preconditions.h"
 #include "ir/Error.h"
@@ -29,6 +30,8 @@ public:
       runPassesWithClobberSets(finished);
     if (changed_)
       target_.annotateForLlc(fn());
+    if (changed_ && fn().frame.isCalleeSavedInfoValid && !options_.passes.only)
+      nameAsmGotoTargets(fn(), target_.description, ".Lgoto" + std::to_string(at_) + "_");
     warnIfLlcCannotFinish();
     if (options_.stats)
       count();

@@ -1,9 +1,12 @@
 #include "target/Features.h"
+#include "x86/Statepoints.h"
 #include "x86/X86Target.h"
 #include "x86/X87.h"
 
 namespace mcr::x86 {
 namespace {
+
+constexpr std::string_view kPassNames[] = {kStatepointPassName, kX87PassName};
 
 constexpr Architecture kArchitectures[] = {{"x86", "i686"}, {"x86-64", "x86_64"}};
 
@@ -18,7 +21,7 @@ std::unique_ptr<Target> makeTarget(const TargetSpec& spec) {
 extern const Backend backend;
 constexpr Backend backend{.name = "x86",
                           .architectures = kArchitectures,
-                          .passNames = {&kX87PassName, 1},
+                          .passNames = kPassNames,
                           .ownsTriple = ownsTriple,
                           .makeTarget = makeTarget};
 

@@ -3,6 +3,7 @@
 
 #include "ir/Error.h"
 #include "target/StackProbes.h"
+#include "x86/Statepoints.h"
 
 #include <algorithm>
 #include <charconv>
@@ -64,11 +65,11 @@ X86Frame::X86Frame(Function& fn, const X86Target& target)
       words_(target.is64Bit ? kWords64 : kWords32), registers_(frameRegisters(fn, target)) {}
 
 // `longjmp` may come back to where a slot was valid after it has been given up. Apple's compact unwind tables
-// and Windows' describe one prologue only.
+// and Windows' describe one prologue only, and stack maps one frame size.
 bool X86Frame::savesPerPath() const {
   const Frame& frame = fn.frame;
   return !registers_.realigns && !registers_.isDynamic && !frame.isFrameAddressTaken && !frame.hasStackMap &&
-         !frame.hasPatchPoint && !fn.exposesReturnsTwice && !fn.callsUnwindInit && !fn.callsEhReturn &&
+         !frame.hasPatchPoint && !hasStatepoints_ && !fn.exposesReturnsTwice && !fn.callsUnwindInit && !fn.callsEhReturn &&
          !x86_.isDarwin && !x86_.isWindows && !fn.declaration.has("minsize") && probeInterval_ == 0 &&
          topDepth_ <= words_.size && bodyDepth_ < kHugeFrame;
 }
@@ -128,9 +129,12 @@ void X86Frame::scanBody() {
     const Block& block = fn.blocks[id];
     hasLandingPads_ |= block.isLandingPad;
     bool inCallSequence = block.callFrameSize != 0;
+    std::int64_t moved = 0;
     for (const Instr& instr : block.instrs) {
       if (!description.is(instr, OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy)) {
         noteInstr(instr, inCallSequence);
+        if (writesStackPointer_ && !hasFramePointer_ && !inCallSequence)
+          followOwnSteps(instr, moved);
         continue;
       }
       inCallSequence = description.is(instr, OpcodeFlag::CallFrameSetup);
@@ -144,6 +148,10 @@ void X86Frame::scanBody() {
 void X86Frame::noteInstr(const Instr& instr, bool inCallSequence) {
   if (description.is(instr, OpcodeFlag::Return))
     return;
+  if (instr.opcode == op::STATEPOINT) {
+    requireRecordsSurvive(fn, description, instr);
+    hasStatepoints_ = true;
+  }
   if (description.is(instr, OpcodeFlag::Call) || instr.isInlineAsm()) {
     requireFramePointersIntact(instr);
     return;
@@ -163,6 +171,15 @@ void X86Frame::noteInstr(const Instr& instr, bool inCallSequence) {
       redZone_ = 0;
     }
   }
+}
+
+void X86Frame::followOwnSteps(const Instr& instr, std::int64_t& moved) const {
+  const bool needsFrame = description.is(instr, OpcodeFlag::Return | OpcodeFlag::Call) ||
+                          std::ranges::any_of(instr.operands(), &Operand::isFrame);
+  if (moved != 0 && needsFrame && !instr.isDebug())
+    refuse(instr.where(), "the stack pointer has been moved outside a call sequence, which needs "
+                          "'hasOpaqueSPAdjustment'");
+  moved += pushedBytes(instr.opcode) - stepOf(instr).value_or(0);
 }
 
 void X86Frame::requireFramePointersIntact(const Instr& instr) const {

@@ -24,6 +24,9 @@ struct StackWords {
   Opcode push, pop, move, add, subtract, mask, lea;
 };
 
+/// Negative for a pop.
+std::int64_t pushedBytes(Opcode opcode);
+
 class X86Frame final : public FrameLowering {
 public:
   X86Frame(Function& fn, const X86Target& target);
@@ -55,6 +58,7 @@ private:
   void requireSupported() const;
   void scanBody();
   void noteInstr(const Instr& instr, bool inCallSequence);
+  void followOwnSteps(const Instr& instr, std::int64_t& moved) const;
   void requireFramePointersIntact(const Instr& instr) const;
   std::int64_t roomForTailCalls() const;
   std::int64_t placeSaves(const FrameUsage& usage);
@@ -80,6 +84,7 @@ private:
   bool hasFramePointer_ = false;
   bool pushesArguments_ = false;
   bool hasLandingPads_ = false;
+  bool hasStatepoints_ = false;
   bool writesStackPointer_ = false; ///< The body does, other than for calls.
   std::uint32_t redZone_ = 0;
   std::uint64_t alignment_ = 0; ///< What a realigned frame is aligned to.

@@ -50,6 +50,11 @@ void X86Frame::eliminate(Emitter& emit, Instr instr, std::size_t at, const Frame
   if (description.is(instr, OpcodeFlag::Return) && !object.isFixed && point.depth != bodyDepth_)
     refuse(instr.where(), "a tail call cannot read a local, as the frame has gone");
   auto [base, offset] = locate(instr[at].frame(), point);
+  // Collectors walk the stack by frame sizes, and expect offsets from the stack pointer.
+  if (instr.opcode == op::STATEPOINT && !registers_.isDynamic && !registers_.realigns) {
+    base = words_.sp;
+    offset = object.offset + point.depth + point.shift;
+  }
   if (instr.opcode == op::LOCAL_ESCAPE) {
     instr[at] = fn.immediate(offset);
     emit.out.push_back(instr);
@@ -59,7 +64,7 @@ void X86Frame::eliminate(Emitter& emit, Instr instr, std::size_t at, const Frame
     base = description.subReg(base, sub::sub_32bit);
   instr[at] = Operand::use(base);
 
-  if (instr.opcode == op::STACKMAP || instr.opcode == op::PATCHPOINT) {
+  if (instr.opcode == op::STACKMAP || instr.opcode == op::PATCHPOINT || instr.opcode == op::STATEPOINT) {
     if (at + 1 == instr.numOperands || !instr[at + 1].isImm())
       refuse(instr.where(), "a frame index in a stack map needs an offset after it");
     instr[at + 1] = fn.immediate(offset + instr[at + 1].imm());

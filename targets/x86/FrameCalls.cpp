@@ -9,22 +9,6 @@ namespace {
 
 constexpr OpcodeFlags kCallFrame = OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy;
 
-std::int64_t pushedBytes(Opcode opcode) {
-  switch (opcode) {
-  case op::PUSH32i:
-  case op::PUSH32i8:
-  case op::PUSH32r:
-  case op::PUSH32rmm:
-  case op::PUSH32rmr: return 4;
-  case op::PUSH64i8:
-  case op::PUSH64i32:
-  case op::PUSH64r:
-  case op::PUSH64rmm:
-  case op::PUSH64rmr: return 8;
-  default: return 0;
-  }
-}
-
 /// DW_CFA_GNU_args_size, by which the unwinder drops the arguments on the way to a landing pad.
 std::string argumentsDirective(std::uint64_t bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
@@ -38,6 +22,28 @@ std::string argumentsDirective(std::uint64_t bytes) {
 }
 
 } // namespace
+
+std::int64_t pushedBytes(Opcode opcode) {
+  switch (opcode) {
+  case op::PUSH32i:
+  case op::PUSH32i8:
+  case op::PUSH32r:
+  case op::PUSH32rmm:
+  case op::PUSHF32:
+  case op::PUSH32rmr: return 4;
+  case op::PUSH64i8:
+  case op::PUSH64i32:
+  case op::PUSH64r:
+  case op::PUSH64rmm:
+  case op::PUSHF64:
+  case op::PUSH64rmr: return 8;
+  case op::POP32r:
+  case op::POPF32: return -4;
+  case op::POP64r:
+  case op::POPF64: return -8;
+  default: return 0;
+  }
+}
 
 // The input's directives for its pushes are relative, and would not survive the merging of steps.
 bool X86Frame::expand(Emitter&, const Instr& instr, const FramePoint&) {

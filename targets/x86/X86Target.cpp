@@ -1,6 +1,7 @@
 #include "x86/X86Target.h"
 
 #include "ir/Error.h"
+#include "x86/Statepoints.h"
 #include "x86/Variants.h"
 #include "x86/X87.h"
 
@@ -18,7 +19,6 @@ const Description& descriptionFor(const llvm::Triple& triple) {
 /// The feature that an instruction belongs to, if it is one that the passes do not model.
 std::string_view unsupportedFeature(Opcode opcode) {
   switch (opcode) {
-  case op::STATEPOINT: return "statepoints";
   case op::PREALLOCATED_SETUP:
   case op::PREALLOCATED_ARG: return "preallocated arguments";
   case op::CATCHRET:
@@ -64,7 +64,7 @@ void X86Target::variants(const Instr& instr, std::vector<Variant>& out) const {
 }
 
 std::span<const TargetPass> X86Target::passes() const {
-  static constexpr TargetPass kPasses[] = {{kX87PassName, TargetPass::Stage::BeforeFrame, stackifyX87}};
+  static constexpr TargetPass kPasses[] = {{kStatepointPassName, TargetPass::Stage::BeforeSpill, lowerStatepoints}, {kX87PassName, TargetPass::Stage::BeforeFrame, stackifyX87}};
   return kPasses;
 }
 
