@@ -13,10 +13,7 @@ public:
 
   Costs(const Problem& problem, bool fold) : problem_(problem), fold_(fold) {}
 
-  /// Code on a critical edge needs a block of its own, and often a jump.
-  float onEdge(EdgeId edge) const {
-    return problem_.flow[edge].frequency * (problem_.flow.isCritical(edge) ? 1.2F : 1);
-  }
+  float onEdge(EdgeId edge) const { return problem_.runsOf(edge, 1.2F); }
   /// Getting the holder's value back into a register.
   float restore(const Holder& holder) const {
     const Recipe* recipe = holder.isCalleeSaved() ? nullptr : problem_.recipeOf(holder.value);

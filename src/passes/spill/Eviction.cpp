@@ -21,6 +21,8 @@ enum class AccountId : std::uint32_t {};
 constexpr int kOverflow = 160;
 /// A bargain is taken if it is nearly as good as the best may still be, which bounds the repricing.
 constexpr float kGoodEnough = 0.9F;
+/// Blocks that run this seldom per call are not worth many rounds.
+constexpr float kRare = 0.02F, kRareTierWidth = 1e4F;
 
 struct Bargain {
   HolderId holder;
@@ -240,7 +242,8 @@ private:
       if (pressure_.worstExcess(pressure_.in(*next)) <= 0)
         continue;
       if (floor_ == 0)
-        floor_ = flow_.frequency(*next) / tactic_.tierWidth;
+        floor_ =
+            flow_.frequency(*next) / (flow_.frequency(*next) < kRare ? kRareTierWidth : tactic_.tierWidth);
       for (const GapId gap : tightGaps_[*next])
         if (!gaps_.all[gap].isEvicted && std::exchange(bargains_[bargainOf_[gap]].tier, tier_) != tier_)
           candidates.push_back(bargainOf_[gap]);

@@ -1,6 +1,6 @@
-// A block starts as the plan says, and edges get the code that leads there. An edge that can hold no code is
-// dealt with by the end that is rewritten second: a target takes the registers as they come, and a source
-// moves its values before it branches. If neither can, the values cross in memory, which is always possible.
+// A block starts as the plan says, and edges get the code that leads there. Edges that can hold no code have
+// their registers agreed beforehand where possible. Otherwise a target takes the registers as they come from
+// the sources rewritten so far; if one is still to come, the values cross in memory, which always works.
 #include "passes/spill/Joins.h"
 
 #include <algorithm>
@@ -20,7 +20,9 @@ void Joins::chooseEntry(BlockId block, std::vector<Placement>& entry) const {
       entry.push_back({live[at], planned[at]});
 
   const FlowGraph& flow = problem_.flow;
-  if (flow.isJoin(block))
+  if (const auto agreed = junctions_.atEntry(block))
+    adopt(block, *agreed, entry);
+  else if (flow.isJoin(block))
     yieldToClosedEdges(block, entry);
   else if (plan_.policy.reusesRegisters && !flow.in(block).empty() && entry.size() < live.size())
     inheritSpares(flow[flow.in(block).front()], entry);
@@ -36,57 +38,37 @@ void Joins::inheritSpares(const Edge& edge, std::vector<Placement>& entry) const
       entry.push_back({left.value, left.reg, true});
 }
 
-bool Joins::canMatch(const Edge& edge) const {
-  const Block& to = problem_.fn.blocks[edge.to];
-  const StepRange steps = problem_.stepsOf[edge.from];
-  const std::span<const EdgeId> out = problem_.flow.out(edge.from);
-  // A terminator that names values might find no register left for them.
-  return !to.isLandingPad && !to.isAsmGotoTarget && steps.first < steps.exit &&
-         problem_.refsOf(steps.exit - 1).empty() && out.size() <= 2 &&
-         std::ranges::count_if(
-             out, [&](EdgeId other) { return edges_.site(other) == EdgeSite::Nowhere; }) == 1;
+void Joins::adopt(BlockId block, std::span<const Placement> given, std::vector<Placement>& entry) const {
+  const std::vector<Placement> planned = std::exchange(entry, {});
+  for (const Placement& placement : given)
+    if (isLiveIn(block, placement.value))
+      entry.push_back(
+          {placement.value, placement.reg, registerOf(planned, placement.value) == PhysReg::None});
 }
 
 void Joins::yieldToClosedEdges(BlockId block, std::vector<Placement>& entry) const {
   const FlowGraph& flow = problem_.flow;
   bool isSettled = false;
   for (const EdgeId id : flow.in(block)) {
-    if (edges_.site(id) != EdgeSite::Nowhere || !boundaries_.has(flow[id].from, Boundaries::Exit))
+    if (edges_.site(id) != EdgeSite::Nowhere)
       continue;
+    if (!boundaries_.has(flow[id].from, Boundaries::Exit))
+      return entry.clear();
     const std::span<const Placement> left = boundaries_.leaving(flow[id]);
-    if (std::exchange(isSettled, true)) {
+    if (std::exchange(isSettled, true))
       std::erase_if(entry, [&](const Placement& placement) {
         return registerOf(left, placement.value) != placement.reg;
       });
-      continue;
-    }
-    const std::vector<Placement> planned = std::exchange(entry, {});
-    for (const Placement& placement : left)
-      if (isLiveIn(block, placement.value))
-        entry.push_back(
-            {placement.value, placement.reg, registerOf(planned, placement.value) == PhysReg::None});
-  }
-  for (const EdgeId id : flow.in(block)) {
-    const Edge& edge = flow[id];
-    if (edges_.site(id) != EdgeSite::Nowhere || boundaries_.has(edge.from, Boundaries::Exit))
-      continue;
-    if (!canMatch(edge))
-      return entry.clear();
-    const Step branch = problem_.stepsOf[edge.from].exit - 1;
-    const Cells taken = problem_.fixed[readsAt(branch)] | problem_.fixed[writesAt(branch)];
-    std::erase_if(entry, [&](const Placement& placement) {
-      return placement.isSpare || problem_.registers.cells(placement.reg).intersects(taken);
-    });
+    else
+      adopt(block, left, entry);
   }
 }
 
-std::optional<BlockId> Joins::successorToMatch(BlockId block) const {
-  for (const EdgeId id : problem_.flow.out(block)) {
-    const BlockId to = problem_.flow[id].to;
-    if (edges_.site(id) == EdgeSite::Nowhere && !boundaries_.at(to, Boundaries::Entry).empty())
-      return to;
-  }
-  return std::nullopt;
+void Joins::findAgreedExit(BlockId block, std::vector<Placement>& exit) const {
+  exit.clear();
+  for (const Placement& placement : junctions_.atExit(block))
+    if (std::ranges::binary_search(problem_.liveness.liveOut(block), placement.value))
+      exit.push_back(placement);
 }
 
 void Joins::connect(ParallelMove& moves, Stores& stores) const {

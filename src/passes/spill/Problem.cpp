@@ -1,6 +1,5 @@
 #include "passes/spill/Problem.h"
 
-#include "analysis/EdgeCode.h"
 #include "analysis/UnitLiveness.h"
 #include "passes/spill/Ties.h"
 
@@ -22,8 +21,13 @@ ValueLiveness laneExactLiveness(Function& fn, const Description& description, co
 Problem::Problem(Function& fn, const Target& target, bool rematerialize)
     : fn(fn), target(target), description(target.description), flow(fn),
       registers(fn, target, satisfyTies(fn, description)), liveness(laneExactLiveness(fn, description, flow)),
-      stepsOf(fn.blocks.size()), recipeIndex_(fn.vregs.size(), kNoRecipe) {
+      edges(fn, target, flow), stepsOf(fn.blocks.size()), classes_(fn.vregs.size()),
+      recipeIndex_(fn.vregs.size(), kNoRecipe) {
+  for (const VReg value : fn.vregs.ids())
+    if (const RegClassId regClass = fn.vregs[value].regClass; regClass != RegClassId::None)
+      classes_[value] = registers.classes().data() + registers.slotOf(regClass);
   cutIntoSteps();
+  foldable.resize(refs.size());
   linkReads();
   if (rematerialize)
     findRecipes();

@@ -5,6 +5,7 @@
 // step has two positions, one at which it reads and one at which it writes.
 #pragma once
 
+#include "analysis/EdgeCode.h"
 #include "analysis/ValueLiveness.h"
 #include "passes/spill/RegisterFile.h"
 
@@ -92,7 +93,15 @@ public:
     return fn.blocks[block].instrs[steps[step].firstInstr];
   }
 
-  const ClassInfo& classOf(VReg value) const { return registers[fn.vregs[value].regClass]; }
+  /// How often code for the edge would run. A block of its own often costs a jump too, which `detour` allows
+  /// for. Where the edge can hold no code, that runs before the branch.
+  float runsOf(EdgeId edge, float detour) const {
+    const EdgeSite site = edges.site(edge);
+    return site == EdgeSite::Nowhere ? flow.frequency(flow[edge].from)
+                                     : flow[edge].frequency * (site == EdgeSite::NewBlock ? detour : 1);
+  }
+
+  const ClassInfo& classOf(VReg value) const { return *classes_[value]; }
   const Recipe* recipeOf(VReg value) const {
     return recipeIndex_[value] == kNoRecipe ? nullptr : &recipes_[recipeIndex_[value]];
   }
@@ -114,6 +123,7 @@ public:
   const FlowGraph flow;
   const RegisterFile registers;
   const ValueLiveness liveness;
+  EdgeCode edges;
   /// Whether the frame will save a callee-saved register only on the paths that write it.
   bool savesPerPath = true;
 
@@ -122,6 +132,8 @@ public:
   IdVector<RefId, Ref> refs;
   /// For each position, the cells that physical operands and calls keep from values.
   std::vector<Cells> fixed;
+  /// Remembers the answers of `worksFromMemory`.
+  mutable IdVector<RefId, std::optional<bool>> foldable;
 
 private:
   static constexpr std::uint32_t kNoRecipe = 0xffffffff;
@@ -135,6 +147,7 @@ private:
   void findShares();
   Position endOfShare(BlockId block, const Ref& source, const Cells& cells) const;
 
+  IdVector<VReg, const ClassInfo*> classes_;
   IdVector<VReg, std::uint32_t> recipeIndex_;
   std::vector<Recipe> recipes_;
   UnitSet clobberedByRecipes_;

@@ -98,8 +98,7 @@ void Ranges::leave(BlockId block) {
 
   for (const EdgeId edge : problem_.flow.out(block)) {
     const BlockId to = problem_.flow[edge].to;
-    // A copy that needs a block of its own often costs a jump as well.
-    const float weight = problem_.flow[edge].frequency * (problem_.flow.isCritical(edge) ? 1.6F : 1);
+    const float weight = problem_.runsOf(edge, 1.6F);
     std::uint32_t liveIn = problem_.liveness.liveInIndex(to);
     for (const VReg value : problem_.liveness.liveIn(to))
       if (const RangeId entering = ofLiveIn[liveIn++];

@@ -11,6 +11,7 @@ RegisterFile::RegisterFile(const Function& fn, const Target& target, std::span<c
   for (const PhysReg reg : target.calleeSaved(fn))
     savedUnits.insertAll(description_.units(reg));
   classes_.reserve(classes.size());
+  known_.reserve(Cells::kCapacity);
   for (const RegClassId regClass : classes) {
     slots_[regClass] = classes_.size();
     ClassInfo& info = classes_.emplace_back();
@@ -58,9 +59,9 @@ RegisterFile::RegisterFile(const Function& fn, const Target& target, std::span<c
   }
 }
 
-// Narrow registers come first, so that wide ones are made of their cells. Among equals the classes take turns,
-// each as often as it has values: if the cells run out, each loses the last of its caller-saved and of its
-// callee-saved registers.
+// Narrow registers come first, so that wide ones are made of their cells. Among equals the classes take
+// turns, each as often as it has values: if the cells run out, each loses the last of its caller-saved and of
+// its callee-saved registers.
 void RegisterFile::assignCells(const Function& fn, const Target& target, const UnitSet& savedUnits) {
   IdVector<RegClassId, float> values(description_.classes.size());
   for (const auto& value : fn.vregs)
@@ -98,6 +99,15 @@ void RegisterFile::assignCells(const Function& fn, const Target& target, const U
     unitsWithCells_.insertAll(units);
     ++used;
   }
+}
+
+Cells RegisterFile::findCells(PhysReg reg) const {
+  Cells& result = known_.emplace_back();
+  knownAt_[index(reg)] = known_.size();
+  for (const RegUnit unit : description_.units(reg))
+    if (cellOf_[index(unit)] != Cell::None)
+      result.insert(cellOf_[index(unit)]);
+  return result;
 }
 
 Cells RegisterFile::cells(const UnitSet& units) const {

@@ -36,16 +36,12 @@ public:
   /// Covers the given classes only.
   RegisterFile(const Function& fn, const Target& target, std::span<const RegClassId> classes);
 
-  const ClassInfo& operator[](RegClassId regClass) const { return classes_[slots_[regClass]]; }
   std::span<const ClassInfo> classes() const { return classes_; }
   std::uint32_t slotOf(RegClassId regClass) const { return slots_[regClass]; }
 
   Cells cells(PhysReg reg) const {
-    Cells result;
-    for (const RegUnit unit : description_.units(reg))
-      if (cellOf_[index(unit)] != Cell::None)
-        result.insert(cellOf_[index(unit)]);
-    return result;
+    const std::uint16_t known = knownAt_[index(reg)];
+    return known != 0 ? known_[known - 1] : findCells(reg);
   }
   Cells cells(const UnitSet& units) const;
   const Cells& clobberedBy(MaskId mask) const { return clobbered_[mask]; }
@@ -56,6 +52,7 @@ public:
 
 private:
   void assignCells(const Function& fn, const Target& target, const UnitSet& savedUnits);
+  Cells findCells(PhysReg reg) const;
   Cells findClobbered(const CallMask& mask) const;
 
   const Description& description_;
@@ -63,6 +60,9 @@ private:
   IdVector<RegClassId, std::uint16_t> slots_;
   std::array<Cell, UnitSet::kCapacity> cellOf_;
   UnitSet unitsWithCells_;
+  /// The cells of each register that has been asked for; positions count from 1.
+  mutable std::array<std::uint16_t, RegSet::kCapacity> knownAt_{};
+  mutable std::vector<Cells> known_;
   IdVector<MaskId, Cells> clobbered_;
   std::vector<Candidate> calleeSaved_;
 };

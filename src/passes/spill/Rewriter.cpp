@@ -18,9 +18,9 @@ using Choice = StepChoice::Choice;
 
 class Rewriter {
 public:
-  Rewriter(const Problem& problem, const Plan& plan)
+  Rewriter(Problem& problem, const Plan& plan)
       : problem_(problem), plan_(plan), policy_(plan.policy), fn_(problem.fn), registers_(problem.registers),
-        edges_(fn_, problem.target, problem.flow), code_(problem), boundaries_(problem), state_(problem),
+        edges_(problem.edges), code_(problem), boundaries_(problem), state_(problem),
         chosen_(problem, plan, state_), moves_(problem, code_), stores_(problem, code_, boundaries_, edges_),
         joins_(problem, plan, boundaries_, edges_), nextMove_(plan.moves.begin()), debugNumbers_(fn_) {
     if (hasVirtualDebugOperands(fn_))
@@ -87,10 +87,10 @@ private:
 
   void prepareToLeave() {
     state_.forEachIn(state_.occupied(), [&](const Placement& placement) { noteEviction(placement); });
-    const std::optional<BlockId> successor = joins_.successorToMatch(block_);
-    if (!successor)
+    joins_.findAgreedExit(block_, placements_);
+    const std::span<const Placement> entry = placements_;
+    if (entry.empty())
       return;
-    const std::span<const Placement> entry = boundaries_.at(*successor, Boundaries::Entry);
     for (const Placement& placement : entry) {
       moves_.add(placement.value, state_.where(placement.value), placement.reg);
       pinned_ |= registers_.cells(placement.reg);
@@ -411,7 +411,7 @@ private:
   const Policy policy_;
   Function& fn_;
   const RegisterFile& registers_;
-  EdgeCode edges_;
+  EdgeCode& edges_;
   SpillCode code_;
   Boundaries boundaries_;
   RegisterState state_;
@@ -435,6 +435,6 @@ private:
 
 } // namespace
 
-void rewrite(const Problem& problem, const Plan& plan) { Rewriter(problem, plan).run(); }
+void rewrite(Problem& problem, const Plan& plan) { Rewriter(problem, plan).run(); }
 
 } // namespace mcr::spill

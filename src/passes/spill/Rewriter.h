@@ -7,6 +7,6 @@ namespace mcr::spill {
 
 /// Replaces the virtual registers and inserts all copies, loads and stores. Leaves `problem` out of date, the
 /// liveness flags stale, and the scratch registers of spill code virtual.
-void rewrite(const Problem& problem, const Plan& plan);
+void rewrite(Problem& problem, const Plan& plan);
 
 } // namespace mcr::spill

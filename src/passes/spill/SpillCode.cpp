@@ -219,7 +219,7 @@ void SpillCode::findExtents() {
   }
 }
 
-bool worksFromMemory(const Problem& problem, BlockId block, const Ref& ref) {
+static bool canWorkFromMemory(const Problem& problem, BlockId block, const Ref& ref) {
   if (ref.operands == 0)
     return false;
   const Instr& instr = problem.instrAt(block, ref.step);
@@ -234,6 +234,13 @@ bool worksFromMemory(const Problem& problem, BlockId block, const Ref& ref) {
   const ClassInfo& own = problem.classOf(ref.value);
   return other.isPhysical() ? own.usable.contains(other.phys())
                             : own.cells.intersects(problem.classOf(other.virt()).cells);
+}
+
+bool worksFromMemory(const Problem& problem, BlockId block, const Ref& ref) {
+  std::optional<bool>& known = problem.foldable[problem.idOf(ref)];
+  if (!known)
+    known = canWorkFromMemory(problem, block, ref);
+  return *known;
 }
 
 std::optional<Affinity> affinityOf(const Instr& instr, const Target& target) {
