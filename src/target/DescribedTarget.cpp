@@ -219,7 +219,7 @@ std::optional<FoldForm> DescribedTarget::foldForm(const Function&, const Instr& 
                                                   SlotShape shape) const {
   const std::optional<CopyOperands> copy = moveOperands(instr);
   const SpillOpcodes* spill = copy ? findSpill(description.operandClass(instr.opcode, 0)) : nullptr;
-  if (spill == nullptr)
+  if (spill == nullptr || description.is(instr, OpcodeFlag::NeverFolded))
     return std::nullopt;
   const bool stores = operands == 1;
   const OperandMask sources = (OperandMask{1} << instr.numOperands) - 2;

@@ -1,5 +1,5 @@
-// What a hand-written description says about operands beyond their classes. It is packed into
-// `OpcodeInfo::targetBits`, so these functions mean nothing for a description that came from LLVM.
+// What only a hand-written description says about opcodes and their operands. The latter is packed into
+// `OpcodeInfo::targetBits`, so `fieldOf` means nothing for a description that came from LLVM.
 #pragma once
 
 #include "target/Description.h"
@@ -9,6 +9,8 @@ namespace mcr {
 namespace OpcodeFlag {
 /// Text may leave out the opcode's implicit operands and, from a call, the description's first mask.
 inline constexpr OpcodeFlags ImpliesOperands = 1U << 31;
+/// A move that stays one, and joins no reload or spill.
+inline constexpr OpcodeFlags NeverFolded = 1U << 30;
 } // namespace OpcodeFlag
 
 struct OperandField {

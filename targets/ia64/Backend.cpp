@@ -38,10 +38,6 @@ public:
     }
   }
 
-  std::optional<FoldForm> foldForm(const Function&, const Instr&, OperandMask, SlotShape) const override {
-    return std::nullopt;
-  }
-
 private:
   void requireValid(const Function& fn, const Instr& instr) const override {
     DescribedTarget::requireValid(fn, instr);

@@ -33,7 +33,7 @@ opcodes:
   - {names: MOVLIMM64, form: GR = imm, flags: rematerializable}
   - {names: SHLI, form: "GR = GR, u6"}
   - {names: SXT4 ZXT4, form: GR = GR}
-  - {names: MOV, form: MOVABLE = MOVABLE|frame, flags: move}
+  - {names: MOV, form: MOVABLE = MOVABLE|frame, flags: move never-folded}
   # These two change the result only if the predicate holds.
   - {names: CMOV, form: "GR = tied, GR, PR"}
   - {names: CADDIMM22, form: "GR = tied, s14, PR"}
@@ -41,7 +41,7 @@ opcodes:
   - {names: FADD FMPY, form: "FP = FP, FP", flags: commutable}
   - {names: FSUB, form: "FP = FP, FP"}
   - {names: FMA XMAL, form: "FP = FP, FP, FP", flags: commutable}
-  - {names: FMOV, form: FP = FP, flags: move}
+  - {names: FMOV, form: FP = FP, flags: move never-folded}
   - {names: GETFSIG, form: GR = FP}
   - {names: SETFSIG, form: FP = GR}
 
@@ -49,7 +49,7 @@ opcodes:
   - {names: CMPLT CMPLTU, form: "PR = GR, GR"}
   - {names: FCMPEQ, form: "PR = FP, FP", flags: commutable}
   # True if the predicate holds and the two registers are equal.
-  - {names: PCMPEQUNC, form: "PR = GR, GR, PR"}
+  - {names: PCMPEQUNC, form: "PR = GR, GR, PR", flags: never-folded}
 
   # An address is one register.
   - {names: LD1 LD4 LD8, form: GR = GR|frame, flags: load rematerializable}

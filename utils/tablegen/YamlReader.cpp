@@ -146,7 +146,7 @@ OpcodeFlags readFlags(const Text& text) {
                                     .Case("commutable", Commutable)
                                     .Case("rematerializable", Rematerializable)
                                     .Case("cheap", CheapAsMove)
-                                    .Case("move", MoveRegister)
+                                    .Case("move", MoveRegister).Case("never-folded", NeverFolded)
                                     .Case("branch", Branch | Terminator)
                                     .Case("jump", Branch | Terminator | Barrier)
                                     .Case("indirect", IndirectBranch)

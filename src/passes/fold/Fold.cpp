@@ -9,6 +9,7 @@
 #include "analysis/DebugNumbers.h"
 #include "analysis/UnitLiveness.h"
 #include "passes/fold/Window.h"
+#include "target/OperandField.h"
 
 #include <algorithm>
 
@@ -109,7 +110,7 @@ private:
 
   std::optional<CopyOperands> copyOf(const Instr& instr) const {
     const std::optional<CopyOperands> copy = target_.copyOperands(instr);
-    if (!copy || hasImplicitValues(instr) || !isAllocatable(instr[copy->to]) ||
+    if (!copy || description_.is(instr, OpcodeFlag::NeverFolded) || hasImplicitValues(instr) || !isAllocatable(instr[copy->to]) ||
         !isAllocatable(instr[copy->from]))
       return std::nullopt;
     return copy;

@@ -50,6 +50,15 @@ void addOnce(Function& fn, Instr& instr, Operand extra) {
     fn.appendOperands(instr, {extra});
 }
 
+/// A target's move into a part of a register may clear the rest, so only one into a whole register is idle.
+bool isIdleMove(const Instr& instr, const Target& target) {
+  if (instr.numOperands < 2 || !instr[0].isPhysical() || !instr[0].sameValue(instr.operands().back()))
+    return false;
+  const std::optional<CopyOperands> move = target.moveOperands(instr);
+  return move && move->from + 1 == instr.numOperands && !instr[move->from].isUndef() &&
+         !instr.has(InstrFlag::Bundled) && target.description.superRegs(instr[0].phys()).empty();
+}
+
 } // namespace
 
 // Live-ins cannot name an artificial part alone, so it must come and go with its register.
@@ -91,7 +100,9 @@ void substitute(Instr& instr, const Problem& problem, const StepChoice& chosen) 
 }
 
 bool isNeeded(Instr& instr, const Target& target) {
-  if (!instr.isCopy() || !instr[0].sameValue(instr[1]) || instr.has(InstrFlag::Bundled))
+  if (!instr.isCopy())
+    return !isIdleMove(instr, target);
+  if (!instr[0].sameValue(instr[1]) || instr.has(InstrFlag::Bundled))
     return true;
   const Description& description = target.description;
   const std::size_t units = description.units(instr[0].phys()).size();
