@@ -36,7 +36,7 @@ protected:
   /// Emits what must follow a call, which is the last instruction in `emit.out`. It may name no frame object.
   virtual void afterCall(Emitter& /*emit*/) {}
 
-  /// Gives the objects their offsets and the frame its size. It may be called again, after adding objects.
+  /// Gives the objects their offsets and the frame its size. `plan` ends with it.
   void layOut(const FrameUsage& usage, bool needsFrame = false);
   std::int64_t frameSize() const { return static_cast<std::int64_t>(fn.frame.stackSize); }
   bool hasFramePointer() const { return framePointerSlot_ != FrameId::None; }

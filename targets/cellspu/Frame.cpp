@@ -22,8 +22,6 @@ Opcode indexedForm(Opcode opcode) {
   return static_cast<Opcode>(index(opcode) + index(op::LQXr128) - index(op::LQDr128));
 }
 
-std::size_t offsetOperand(const Instr& instr) { return instr.opcode == op::AIr32 ? 2 : 1; }
-
 void loadConstant(Emitter& emit, Reg to, std::int64_t value) {
   if (!fitsSigned(value, 32))
     refuse(emit.location.source,
@@ -50,21 +48,27 @@ public:
       object.localOffset.reset();
     }
     DescribedFrame::plan(usage);
-    const bool savesLink = usage.written.containsAny(description.units(kLink));
-    layOut(usage, savesLink);
-    if (mayLackTemporary()) {
-      addEmergencySlot(rc::GPRC);
-      layOut(usage, savesLink);
-    }
+    layOut(usage, usage.written.containsAny(description.units(kLink)));
+    // Between calls, the slot for a callee's link register is free, and it is always within reach.
+    if (named.containsAll(list::scratch))
+      emergencySlots.push_back(fn.frame.add({.kind = FrameObjectKind::SpillSlot,
+                                             .isFixed = true,
+                                             .offset = kLinkSlot - frameSize(),
+                                             .size = kQuadword,
+                                             .alignment = kQuadword}));
   }
 
-  void eliminate(Emitter& emit, Instr instr, std::size_t at, const FramePoint&) override {
-    const std::int64_t offset = offsetOf(instr, at);
-    if (reaches(instr, offset)) {
+  void eliminate(Emitter& emit, Instr instr, std::size_t at, const FramePoint& point) override {
+    const std::size_t field = instr.opcode == op::AIr32 ? 2 : 1;
+    std::int64_t offset = locate(instr[at].frame(), point).offset;
+    if (fitsSigned(offset, 62))
+      offset += instr[field].imm();
+    if (fieldOf(description.info(instr.opcode), field).holds(offset)) {
       instr[at] = Operand::use(kStackPointer);
-      instr[offsetOperand(instr)] = Operand::immediate(offset);
+      instr[field] = Operand::immediate(offset);
     } else {
-      const Reg temporary = lendsResult(instr) ? instr[0].reg() : emit.scratch(rc::R32C);
+      const bool lendsResult = instr[0].isDef() && std::ranges::count(list::reserved, instr[0].phys()) == 0;
+      const Reg temporary = lendsResult ? instr[0].reg() : emit.scratch(rc::R32C);
       loadConstant(emit, temporary, offset);
       instr.opcode = instr.opcode == op::AIr32 ? op::Ar32 : indexedForm(instr.opcode);
       instr[1] = Operand::kill(temporary);
@@ -102,31 +106,6 @@ private:
   void requireFreeSizeRegister(const Emitter& emit, const UnitSet& live, std::int64_t step) const {
     if (!fitsSigned(step, 10) && live.containsAny(description.units(kFrameSize)))
       refuse(emit.location.source, "'$r75' cannot carry an argument or a result, as a large frame needs it");
-  }
-
-  std::int64_t offsetOf(const Instr& instr, std::size_t at) const {
-    const std::int64_t start = locate(instr[at].frame(), {}).offset;
-    return fitsSigned(start, 62) ? start + instr[offsetOperand(instr)].imm() : start;
-  }
-
-  bool reaches(const Instr& instr, std::int64_t offset) const {
-    return fieldOf(description.info(instr.opcode), offsetOperand(instr)).holds(offset);
-  }
-
-  static bool lendsResult(const Instr& instr) {
-    return instr[0].isDef() && std::ranges::count(list::reserved, instr[0].phys()) == 0;
-  }
-
-  bool mayLackTemporary() const {
-    if (!named.containsAll(list::scratch))
-      return false;
-    for (const BlockId block : fn.layout)
-      for (const Instr& instr : fn.blocks[block].instrs)
-        for (std::size_t at = 0; at < instr.numOperands; ++at)
-          if (instr[at].isFrame() && !description.is(instr, OpcodeFlag::Meta) && !lendsResult(instr) &&
-              !reaches(instr, offsetOf(instr, at)))
-            return true;
-    return false;
   }
 };
 

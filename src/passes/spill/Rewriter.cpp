@@ -259,7 +259,7 @@ private:
       substitute(instr, problem_, chosen_);
       if (debug_ && instr.isDebug())
         debug_->nameRegisters(instr);
-      if (instrs.size() > 1 || isNeeded(instr, problem_.target))
+      if (instrs.size() > 1 || isNeeded(instr, problem_))
         out_.push_back(instr);
     }
     noteResults(instrs, folded);

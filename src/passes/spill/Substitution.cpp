@@ -52,7 +52,7 @@ void addOnce(Function& fn, Instr& instr, Operand extra) {
 
 /// A target's move into a part of a register may clear the rest, so only one into a whole register is idle.
 bool isIdleMove(const Instr& instr, const Target& target) {
-  if (instr.numOperands < 2 || !instr[0].isPhysical() || !instr[0].sameValue(instr.operands().back()))
+  if (!instr[0].sameValue(instr.operands().back()))
     return false;
   const std::optional<CopyOperands> move = target.moveOperands(instr);
   return move && move->from + 1 == instr.numOperands && !instr[move->from].isUndef() &&
@@ -99,7 +99,10 @@ void substitute(Instr& instr, const Problem& problem, const StepChoice& chosen) 
   }
 }
 
-bool isNeeded(Instr& instr, const Target& target) {
+bool isNeeded(Instr& instr, const Problem& problem) {
+  const Target& target = problem.target;
+  if (instr.numOperands < 2 || !instr[0].isPhysical() || problem.registers.reserved.contains(instr[0].phys()))
+    return true;
   if (!instr.isCopy())
     return !isIdleMove(instr, target);
   if (!instr[0].sameValue(instr[1]) || instr.has(InstrFlag::Bundled))

@@ -12,7 +12,8 @@ bool namesWholeWithPart(const Target& target, PhysReg whole);
 void substitute(Instr& instr, const Problem& problem, const StepChoice& chosen);
 
 /// For a copy of a register to itself: false if it can simply go, true if it has become a `KILL` that still
-/// says something about liveness. Any other instruction is needed as it is.
-bool isNeeded(Instr& instr, const Target& target);
+/// says something about liveness. Any other instruction, and a write to a reserved register, is needed as it
+/// is.
+bool isNeeded(Instr& instr, const Problem& problem);
 
 } // namespace mcr::spill
