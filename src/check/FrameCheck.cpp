@@ -6,6 +6,7 @@
 
 #include "check/FrameMatch.h"
 #include "check/StackMap.h"
+#include "ir/Error.h"
 
 #include <algorithm>
 #include <utility>
@@ -210,8 +211,11 @@ private:
         for (const RegUnit unit : description_.units(operand.phys()))
           state_.define(unit, !operand.isDead() || state_.defined.contains(unit));
     }
-    if (movesStack && !isCall && !instr.isInlineAsm() && !description_.is(instr, kCallFrame))
+    if (movesStack && !isCall && !instr.isInlineAsm() && !description_.is(instr, kCallFrame)) {
       moveStack(instr, !instr.isCopy());
+      if (!effects_.empty() && !argumentBytes_ && !stackMoves_)
+        ownStep_ = &instr;
+    }
   }
 
   /// Without variable-sized objects, what the back end does not describe puts the stack pointer back where it
@@ -284,7 +288,12 @@ private:
     }();
     if (c_.before.callsEhReturn || c_.before.declaration.has("naked"))
       return;
-    if (taken.stackPointer() != StackAddress{.offset = rules_.entryOffset})
+    const bool isUnbalanced = taken.stackPointer() != StackAddress{.offset = rules_.entryOffset};
+    if ((isUnbalanced || !(taken.overwritten - results).empty()) && ownStep_ != nullptr)
+      refuse(ownStep_->where(),
+             "the function moves the stack pointer itself, and would not return with the stack "
+             "as it found it; if it has its frame, set 'isCalleeSavedInfoValid: true'");
+    if (isUnbalanced)
       c_.fail(made, "leaves the function without restoring the stack pointer");
     if (const UnitSet lost = taken.overwritten - results; !lost.empty())
       for (const PhysReg reg : c_.target.calleeSaved(c_.before))
@@ -400,9 +409,11 @@ private:
   std::vector<std::vector<Fact>> factLists_;
   std::uint32_t loadedFacts_ = kUnreached;
   const bool stackMoves_;
+  /// An instruction of the input that steps the stack pointer outside any call sequence.
+  const Instr* ownStep_ = nullptr;
 
   std::span<const Instr> input_; ///< What is left of the block.
-  bool hasReturned_ = false; ///< The block always does, whatever successors it lists.
+  bool hasReturned_ = false;     ///< The block always does, whatever successors it lists.
   std::optional<std::int64_t> argumentBytes_;
   std::optional<StackAddress> sequenceTop_; ///< The stack pointer where the open call sequence began.
   std::vector<Effect> effects_;

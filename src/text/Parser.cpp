@@ -63,6 +63,12 @@ void requireType(const YamlNode& constant) {
     in.expected("the constant's type");
 }
 
+/// llc, too, takes these to mean that the frame is lowered.
+bool hasSaveSlots(const Frame& frame) {
+  return std::ranges::any_of(frame.objects,
+                             [](const FrameObject& object) { return object.calleeSaved != PhysReg::None; });
+}
+
 class FunctionReader {
 public:
   FunctionReader(const Module& module, const FunctionSource& source, const Description& description,
@@ -110,6 +116,7 @@ public:
     kept_.hadVRegs = !fn_.vregs.empty();
     kept_.deniedNoVRegs =
         !property(noVRegs, "the function has virtual registers", [&] { return fn_.vregs.empty(); });
+    fn_.frame.isCalleeSavedInfoValid |= fn_.vregs.empty() && hasSaveSlots(fn_.frame);
     kept_.wasFrameLowered = fn_.frame.isCalleeSavedInfoValid;
   }
 
