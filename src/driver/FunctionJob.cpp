@@ -4,6 +4,7 @@
 #include "driver/DefinitionTree.h"
 #include "driver/Preconditions.h"
 #include "ir/Error.h"
+#include "report/Recorder.h"
 #include "text/Parser.h"
 #include "text/Printer.h"
 
@@ -18,7 +19,10 @@ public:
   FunctionJob(const ModuleContext& context, std::uint32_t at, FunctionResult& result)
       : context_(context), options_(context.options), at_(at), source_(context.module.functions[at]),
         configured_(context.targets.forFunction(source_.declaration)), target_(*configured_.target),
-        result_(result) {}
+        result_(result) {
+    if (options_.report)
+      recorder_ = std::make_unique<report::Recorder>(target_);
+  }
 
   void run(std::span<const std::uint32_t> finished) {
     timed("parse", [&] { parsed_ = parseFunction(context_.module, source_, target_.description); });
@@ -33,9 +37,11 @@ public:
     if (changed_ && fn().frame.isCalleeSavedInfoValid && !options_.passes.only)
       nameAsmGotoTargets(fn(), target_.description, ".Lgoto" + std::to_string(at_) + "_");
     warnIfLlcCannotFinish();
-    if (options_.stats)
+    if (options_.stats || recorder_)
       count();
     timed("print", [&] { printFunction(parsed_, target_.description, result_.text); });
+    if (recorder_)
+      timed("report", [&] { result_.report = recorder_->finish(fn(), *result_.stats); });
   }
 
 private:
@@ -83,7 +89,7 @@ private:
     });
     const bool isChecked = options_.check && pass.checkedAs;
     Function reference;
-    if (isChecked)
+    if (isChecked || recorder_)
       timed("check", [&] { reference = beginRewrite(fn()); });
     timed(pass.name, [&] { pass.run(fn()); });
     parsed_.isAllocated |= fn().vregs.empty() && pass.name != "lower-ssa";
@@ -97,10 +103,12 @@ private:
     }
 
     // The next snapshot clears the marks of rematerialised instructions.
-    if (options_.stats && pass.name == "spill")
+    if ((options_.stats || recorder_) && pass.name == "spill")
       remats_ += countSpillCode(fn(), target_)[Counter::Remats];
     if (isChecked)
       timed("check", [&] { checkRewrite(*pass.checkedAs, reference, fn(), target_); });
+    if (recorder_)
+      timed("report", [&] { recorder_->notePass(std::move(reference), fn(), pass.name == "spill"); });
   }
 
   void count() {
@@ -139,6 +147,7 @@ private:
   bool changed_ = false;
 
   Count remats_;
+  std::unique_ptr<report::Recorder> recorder_;
 };
 
 } // namespace

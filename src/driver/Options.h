@@ -28,6 +28,7 @@ struct Options {
   bool check = true;
   bool clobberSets = true;
   bool stats = false;
+  bool report = false; ///< Implies `stats`.
   bool timePasses = false;
   bool printAfterAll = false;
   std::string dumpDefs; ///< A virtual register as MIR spells it.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "driver/Diagnostic.h"
-#include "driver/Stats.h"
+#include "report/Stats.h"
 
 namespace mcr {
 
@@ -19,6 +19,7 @@ struct FunctionResult {
   std::optional<Diagnostic> error; ///< If set, there is no text.
   bool dumpedDefinitions = false;
   std::optional<Stats> stats;
+  std::string report; ///< The function's entry in the page of `report/Page.h`.
   std::vector<StepTime> times;
 };
 

@@ -42,10 +42,10 @@ constexpr Spelling kForBothRuns[] = {
 };
 
 constexpr Spelling kForOutput[] = {
-    {"-I ", "-I"},
-    {"-internal-isystem ", "-I"},
-    {"-isystem ", "-I"},
-    {"-iquote ", "-I"},
+    {"-I ", "-I="},
+    {"-internal-isystem ", "-I="},
+    {"-isystem ", "-I="},
+    {"-iquote ", "-I="},
     {"-faddrsig", "-addrsig"},
     {"-falign-loops=", "-align-loops="},
     {"-fbinutils-version=", "-binutils-version="},

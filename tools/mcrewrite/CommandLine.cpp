@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/TargetParser/Host.h>
 
 #include <algorithm>
@@ -37,6 +38,7 @@ constexpr OptionSpec kOptions[] = {
     {"Allocation", "disable-clobber-sets", "", "Assume that calls clobber all that their convention allows"},
     {"Reports", "stats", "", "Count spill code, to standard error"},
     {"Reports", "stats-json", "FILE", "Write those counts for each function to FILE"},
+    {"Reports", "report", "FILE", "Write a web page that shows and explains the spill code to FILE"},
     {"Reports", "time-passes", "", "Time each pass, to standard error"},
     {"Reports", "print-after-all", "", "Print the MIR after each pass, to standard error"},
     {"Reports", "dump-defs", "%N", "Print the tree of definitions behind %N, to standard error"},
@@ -80,6 +82,10 @@ std::size_t choose(std::string_view option, std::string_view value,
                    (suggestion.empty() ? "; it takes " + listed(choices) : suggestion)};
 }
 
+bool isSameFile(const std::string& one, const std::string& other) {
+  return one != "/dev/null" && (one == other || llvm::sys::fs::equivalent(one, other));
+}
+
 class Interpreter {
 public:
   Interpreter(const Arguments& arguments, Backends backends) : arguments_(arguments), backends_(backends) {}
@@ -95,10 +101,11 @@ public:
       invocation.output = nonEmpty("o");
     invocation.printsStats = has("stats");
     invocation.statsJson = nonEmpty("stats-json");
-    if (invocation.statsJson == invocation.output)
-      throw UsageError{"-stats-json and -o cannot both write to '" + invocation.output + "'"};
-    if (invocation.statsJson == invocation.input && invocation.input != "-")
-      throw UsageError{"-stats-json would overwrite the input"};
+    invocation.report = nonEmpty("report");
+    requireOwnFile("stats-json", invocation);
+    requireOwnFile("report", invocation);
+    if (has("report") && isSameFile(invocation.report, invocation.statsJson))
+      throw UsageError{"-report and -stats-json cannot both write to '" + invocation.report + "'"};
 
     Options& options = invocation.options;
     readTarget(options);
@@ -108,6 +115,7 @@ public:
     options.check = !has("no-check");
     options.clobberSets = !has("disable-clobber-sets");
     options.stats = has("stats") || has("stats-json");
+    options.report = has("report");
     options.timePasses = has("time-passes");
     options.printAfterAll = has("print-after-all");
     options.dumpDefs = nonEmpty("dump-defs");
@@ -142,6 +150,13 @@ private:
   void exclude(std::string_view one, std::string_view other) const {
     if (has(one) && has(other))
       throw UsageError{"-" + std::string(one) + " cannot be used with -" + std::string(other)};
+  }
+
+  void requireOwnFile(const std::string& option, const Invocation& invocation) const {
+    if (has(option) && isSameFile(last(option), invocation.output))
+      throw UsageError{"-" + option + " and -o cannot both write to '" + invocation.output + "'"};
+    if (has(option) && isSameFile(last(option), invocation.input) && invocation.input != "-")
+      throw UsageError{"-" + option + " would overwrite the input"};
   }
 
   unsigned jobs() const {

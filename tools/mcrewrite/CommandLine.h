@@ -10,7 +10,7 @@ struct Invocation {
   Options options;
   std::string input = "-", output = "-";
   bool printsStats = false;
-  std::string statsJson;
+  std::string statsJson, report;
   /// If set, the help or the version: it is printed and nothing else happens.
   std::string answer;
 };

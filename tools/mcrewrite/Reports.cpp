@@ -1,36 +1,13 @@
 #include "Reports.h"
 
+#include "report/FunctionJson.h"
+
 #include <llvm/Support/Format.h>
 #include <llvm/Support/JSON.h>
 
 #include <algorithm>
 
 namespace mcr {
-namespace {
-
-constexpr std::string_view kTraffic = "traffic";
-
-/// Visits each counter, and then the traffic, with its name.
-template <class Visit>
-void forEachCount(const Stats& stats, Visit visit) {
-  for (std::size_t at = 0; at < kCounterNames.size(); ++at)
-    visit(kCounterNames[at], stats.counts[at]);
-  visit(kTraffic, stats.traffic());
-}
-
-void writeCounts(llvm::json::OStream& json, const Stats& stats) {
-  forEachCount(stats, [&](std::string_view name, Count count) { json.attribute(name, count.plain); });
-  json.attribute("frame_bytes", stats.frameBytes);
-  json.attributeObject("weighted", [&] {
-    forEachCount(stats, [&](std::string_view name, Count count) {
-      json.attributeBegin(name);
-      json.rawValue([&](llvm::raw_ostream& out) { out << llvm::format("%.7g", count.weighted); });
-      json.attributeEnd();
-    });
-  });
-}
-
-} // namespace
 
 void Reports::add(const FunctionResult& result) {
   if (result.stats) {
@@ -54,7 +31,7 @@ std::string Reports::statsTable() const {
   const auto label = [](std::string_view name) { return llvm::left_justify(name, 20); };
   out << label("") << llvm::right_justify("count", 10) << llvm::right_justify("weighted", 16) << '\n';
   out << label("functions") << llvm::format_decimal(functions_.size(), 10) << '\n';
-  forEachCount(total_, [&](std::string_view name, Count count) {
+  total_.forEach([&](std::string_view name, Count count) {
     out << label(name) << llvm::format_decimal(count.plain, 10) << llvm::format(" %15.1f\n", count.weighted);
   });
   out << label("frame bytes") << llvm::format_decimal(total_.frameBytes, 10) << '\n';
@@ -66,13 +43,12 @@ std::string Reports::statsJson() const {
   llvm::raw_string_ostream out(text);
   llvm::json::OStream json(out, 2);
   json.object([&] {
-    json.attributeObject("total", [&] { writeCounts(json, total_); });
+    json.attributeObject("total", [&] { report::writeCounts(json, total_); });
     json.attributeArray("functions", [&] {
       for (const auto& function : functions_)
         json.object([&] {
-          const std::string& name = function.first;
-          json.attribute("name", llvm::json::isUTF8(name) ? name : llvm::json::fixUTF8(name));
-          writeCounts(json, function.second);
+          report::writeTextAttribute(json, "name", function.first);
+          report::writeCounts(json, function.second);
         });
     });
   });

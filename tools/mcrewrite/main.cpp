@@ -3,6 +3,7 @@
 #include "Progress.h"
 #include "Reports.h"
 #include "driver/Driver.h"
+#include "report/Page.h"
 #include "targets/Backends.h"
 
 #include <llvm/Support/Process.h>
@@ -24,6 +25,8 @@ public:
         formatter_(input_.name, input_.text()) {
     if (!invocation.statsJson.empty())
       statsJson_.emplace(invocation.statsJson);
+    if (!invocation.report.empty())
+      page_.emplace(invocation.report).write(report::pageStart(input_.name));
   }
 
   ExitStatus finish() {
@@ -35,6 +38,10 @@ public:
     if (statsJson_) {
       statsJson_->write(reports_.statsJson());
       statsJson_->commit();
+    }
+    if (page_) {
+      page_->write(report::pageEnd());
+      page_->commit();
     }
     output_.commit();
     if (invocation_.printsStats)
@@ -54,6 +61,8 @@ public:
     for (const Diagnostic& warning : result.warnings)
       report(warning);
     output_.write(result.text);
+    if (page_)
+      page_->write(result.report);
     reports_.add(result);
     progress_.advance();
   }
@@ -71,7 +80,7 @@ private:
   const Clock::time_point start_ = Clock::now();
   InputFile input_;
   OutputFile output_;
-  std::optional<OutputFile> statsJson_;
+  std::optional<OutputFile> statsJson_, page_;
   DiagnosticFormatter formatter_;
   Reports reports_;
   Progress progress_;

@@ -1,4 +1,4 @@
-#include "driver/Stats.h"
+#include "report/Stats.h"
 
 #include "analysis/FlowGraph.h"
 

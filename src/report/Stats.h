@@ -28,6 +28,13 @@ struct Stats {
   Stats& operator+=(const Stats& other);
   /// Spills, reloads, folds, saves and restores together.
   Count traffic() const;
+  /// Visits each counter, and then the traffic, with its name.
+  template <class Visit>
+  void forEach(Visit visit) const {
+    for (std::size_t at = 0; at < kCounterNames.size(); ++at)
+      visit(kCounterNames[at], counts[at]);
+    visit("traffic", traffic());
+  }
 
   std::array<Count, kCounterNames.size()> counts;
   std::uint64_t frameBytes = 0;

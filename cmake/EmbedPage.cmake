@@ -1,0 +1,16 @@
+# Makes the files of the spill report's page into constants of mcr_report.
+function(mcr_read_page_files variable)
+  foreach(name IN LISTS ARGN)
+    set(path ${PROJECT_SOURCE_DIR}/src/report/page/${name})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(READ ${path} text)
+    string(APPEND all "${text}")
+  endforeach()
+  set(${variable} "${all}" PARENT_SCOPE)
+endfunction()
+
+mcr_read_page_files(html page.html)
+mcr_read_page_files(style page.css)
+mcr_read_page_files(script dom.js model.js explain.js charts.js listing.js view.js ranking.js)
+configure_file(${PROJECT_SOURCE_DIR}/src/report/PageFiles.h.in embedded/report/PageFiles.h @ONLY)
+target_include_directories(mcr_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
