@@ -12,7 +12,7 @@ Operand imm(std::int64_t value) { return Operand::immediate(value); }
 } // namespace
 
 void Arithmetic::move(Reg to, Reg from, bool kill) const {
-  emit_(words_.bitOr, {Operand::def(to), Operand::use(from), Operand::kill(from, kill)});
+  emit_(words_.bitOr, {Operand::def(to), Operand::kill(from, kill), Operand::use(from)});
 }
 
 void Arithmetic::constant(Reg to, std::int64_t value) const {

@@ -2,7 +2,6 @@
 #include "Frame.h"
 
 #include "Arithmetic.h"
-#include "analysis/UnitLiveness.h"
 #include "ir/Error.h"
 #include "target/FrameRequests.h"
 #include "target/StackProbes.h"
@@ -177,12 +176,6 @@ void PowerPcFrame::stepStackPointer(Emitter& emit, std::int64_t bytes) {
 void PowerPcFrame::lowerCallFrame(Emitter&, const Instr& pseudo, FramePoint&) {
   if (description.is(pseudo, OpcodeFlag::CallFrameDestroy) && !pseudo[1].sameValue(Operand::immediate(0)))
     refuse(pseudo.where(), "callees that pop their arguments (-tailcallopt) are not supported on PowerPC");
-}
-
-void PowerPcFrame::finish() {
-  // Restoring one bit reads and writes the three beside it, which keeps them alive.
-  if (restoresConditionBits_)
-    deriveLiveness(fn, target);
 }
 
 } // namespace mcr::powerpc

@@ -27,7 +27,6 @@ public:
   void lowerCallFrame(Emitter& emit, const Instr& pseudo, FramePoint& point) override;
   bool savesPerPath() const override;
   std::optional<StagingRules> staging() const override;
-  void finish() override;
 
   // Prologue.cpp
   void emitTransition(Emitter& emit, FrameState from, FrameState to, const UnitSet& live) override;
@@ -74,7 +73,6 @@ private:
   bool needsTemporaries_ = false;
   /// Something outside call sequences and locals relies on the frame.
   bool isPinned_ = false;
-  bool restoresConditionBits_ = false;
 };
 
 } // namespace mcr::powerpc

@@ -17,10 +17,14 @@ bool namesToc(const Block& block) {
   });
 }
 
+void addLiveIn(Block& block, PhysReg reg) {
+  if (std::ranges::count(block.liveIns, reg, &LiveIn::reg) == 0)
+    block.liveIns.push_back({reg});
+}
+
 /// llc takes the TOC pointer for an ordinary register, which must be seen to hold a value everywhere.
 void showTocAsLive(Function& fn, Block& block, const Description& description) {
-  if (std::ranges::count(block.liveIns, reg::X2, &LiveIn::reg) == 0)
-    block.liveIns.push_back({reg::X2});
+  addLiveIn(block, reg::X2);
   for (Instr& instr : block.instrs) {
     bool isClobbered = false, isDefined = false;
     for (Operand& operand : instr.operands()) {
@@ -48,11 +52,20 @@ void pinPicRegisters(Function& fn, bool realigns) {
 } // namespace
 
 void PowerPcTarget::annotateForLlc(Function& fn) const {
-  if (!subtarget.is64Bit())
-    pinPicRegisters(fn, FrameRules(fn, subtarget).realigns());
-  else if (std::ranges::any_of(fn.blocks, namesToc))
-    for (const BlockId block : fn.layout)
-      showTocAsLive(fn, fn.blocks[block], description);
+  if (!subtarget.is64Bit()) {
+    const FrameRules rules(fn, subtarget);
+    pinPicRegisters(fn, rules.realigns());
+    if (rules.picBase != PhysReg::None)
+      addLiveIn(fn.blocks[fn.entry()], rules.picBase);
+    return;
+  }
+  if (std::ranges::none_of(fn.blocks, namesToc))
+    return;
+  for (const BlockId block : fn.layout)
+    showTocAsLive(fn, fn.blocks[block], description);
+  // If llc lowers the frame, it saves the register, and kills it there unless it is an argument.
+  if (std::ranges::count(fn.liveIns, reg::X2, &FunctionLiveIn::reg) == 0)
+    fn.liveIns.push_back({reg::X2});
 }
 
 // llc removes all the stores when it means to put one into the prologue.

@@ -45,6 +45,7 @@ public:
     access(op::STW, Operand::use(word), 0, 4);
   }
 
+  /// This reads and writes the three bits beside it, whose flags the frame pass then derives afresh.
   void restoreBit() const {
     const Reg word = emit_.scratch(rc::GPRC), merged = emit_.scratch(rc::GPRC);
     const Operand field = Operand::use(fieldOfBit());
@@ -111,10 +112,7 @@ bool PowerPcFrame::expand(Emitter& emit, const Instr& instr, const FramePoint&) 
   case index(op::SPILL_CR): slot().spillField(); break;
   case index(op::RESTORE_CR): slot().restoreField(); break;
   case index(op::SPILL_CRBIT): slot().spillBit(); break;
-  case index(op::RESTORE_CRBIT):
-    slot().restoreBit();
-    restoresConditionBits_ = true;
-    break;
+  case index(op::RESTORE_CRBIT): slot().restoreBit(); break;
   case index(op::SPILL_QUADWORD): slot().moveHalves(op::STD, sub::sub_gp8_x0, sub::sub_gp8_x1, 8); break;
   case index(op::RESTORE_QUADWORD): slot().moveHalves(op::LD, sub::sub_gp8_x0, sub::sub_gp8_x1, 8); break;
   case index(op::SPILL_ACC):

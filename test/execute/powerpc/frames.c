@@ -2,7 +2,7 @@
 // back chain, and can be unwound.
 // RUN: %execute ppc32 %s --with %S/Inputs/harness.c | FileCheck --match-full-lines %s
 // RUN: %execute ppc64le %s --with %S/Inputs/harness.c | FileCheck --match-full-lines %s
-// RUN: %execute ppc32 %s --with %S/Inputs/harness.c --ssa --cflags='-fpic -fstack-clash-protection -g' \
+// RUN: %execute ppc32 %s --with %S/Inputs/harness.c --ssa --cflags='-fPIC -msecure-plt -fstack-clash-protection -g' \
 // RUN:   --llc=-relocation-model=pic | FileCheck --match-full-lines %s
 // RUN: %execute ppc64le %s --with %S/Inputs/harness.c --ssa \
 // RUN:   --cflags='-fno-omit-frame-pointer -fstack-protector-all -fstack-clash-protection' \
