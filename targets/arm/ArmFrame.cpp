@@ -44,6 +44,16 @@ std::int64_t thumb1Bytes(const Function& fn, const Description& description, con
   return expands && !instr.isCopy() ? kExpanded : kPlain;
 }
 
+/// Once one exit pops into the program counter, the link register no longer counts as restored. The exits
+/// that do need it must then say so.
+void keepLinkForOtherExits(Function& fn, const Description& description) {
+  for (Block& block : fn.blocks)
+    for (Instr& instr : block.instrs)
+      if (description.is(instr, OpcodeFlag::Return) && instr.opcode != op::LDMIA_RET &&
+          instr.opcode != op::t2LDMIA_RET && instr.opcode != op::tPOP_RET)
+        fn.appendOperands(instr, {Operand::implicitUse(reg::LR)});
+}
+
 void setTargetInfo(Function& fn, std::string_view key, std::string_view value) {
   const auto known = std::ranges::find(fn.targetInfo, key, &KeyValue::key);
   if (known != fn.targetInfo.end())
@@ -246,7 +256,9 @@ void ArmFrame::lowerCallFrame(Emitter& emit, const Instr& pseudo, FramePoint& po
 
 void ArmFrame::finish() {
   if (const auto link = std::ranges::find(saves, reg::LR, &SavedRegister::reg); link != saves.end()) {
-    fn.frame.objects[link->slot].calleeSavedRestored = restoresLinkRegister_;
+    fn.frame.objects[link->slot].calleeSavedRestored = !popsIntoPc_;
+    if (popsIntoPc_)
+      keepLinkForOtherExits(fn, description);
     setTargetInfo(fn, "isLRSpilled", "true");
   }
   // The flags are put aside whether or not they are live, which changes their liveness.

@@ -93,7 +93,7 @@ private:
   /// A saved low register, which Thumb prologues and epilogues may use.
   PhysReg temporary_ = PhysReg::None;
   std::int64_t framePointerDepth_ = 0, savesDepth_ = 0, depth_ = 0;
-  bool restoresLinkRegister_ = false;
+  bool popsIntoPc_ = false;
 };
 
 } // namespace mcr::arm

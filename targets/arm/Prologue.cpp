@@ -176,6 +176,7 @@ void ArmFrame::emitEpilogue(Emitter& emit, Instr exit, const UnitSet& live) {
     const bool holdsLink = regs.back() == reg::LR;
     if (holdsLink && canPopIntoPc(exit)) {
       popAndReturn(emit, regs, exit);
+      popsIntoPc_ = true;
       return;
     }
     if (!subtarget_.isThumb1() || isLow(regs.back())) {
@@ -190,7 +191,6 @@ void ArmFrame::emitEpilogue(Emitter& emit, Instr exit, const UnitSet& live) {
     }
   }
   stepStackPointer(emit, leftOver);
-  restoresLinkRegister_ = true;
   emit.out.push_back(exit);
 }
 
