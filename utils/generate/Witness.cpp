@@ -65,13 +65,26 @@ bool isTracked(const Term& term, const Draft& draft) {
   return term.isPhysical() && !draft.reserved.contains(term.phys());
 }
 
+/// A pseudo lists what its expansion may overwrite, which need not then hold anything.
+bool isClobber(const Line& line, const Term& term, const Description& description) {
+  if (!term.isDef() || !term.isImplicit())
+    return false;
+  if (line.opcode == op::INLINEASM || line.opcode == op::INLINEASM_BR)
+    return term.has(RegFlag::EarlyClobber);
+  const OpcodeInfo& info = description.info(line.opcode);
+  return info.has(OpcodeFlag::Pseudo | OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy) &&
+         std::ranges::count(description.implicitDefs(line.opcode), term.phys()) != 0;
+}
+
 } // namespace
 
 bool followDefinitions(std::span<const Line> lines, const Draft& draft, const Description& description,
                        const UnitSet& kept, UnitSet& defined) {
   for (const Line& line : lines) {
-    UnitSet read, written, early;
+    UnitSet read, written, early, rubbish;
     for (const Term& term : line.terms) {
+      if (isTracked(term, draft) && isClobber(line, term, description))
+        rubbish.insertAll(description.units(term.phys()));
       if (isTracked(term, draft) && (term.isDef() || term.readsReg()))
         (term.isDef() ? written : read).insertAll(description.units(term.phys()));
       if (isTracked(term, draft) && term.has(RegFlag::EarlyClobber))
@@ -80,9 +93,7 @@ bool followDefinitions(std::span<const Line> lines, const Draft& draft, const De
     const UnitSet clobbered = line.mask != nullptr ? early | line.mask->clobberedUnits : early;
     if (!(read - defined).empty() || read.intersects(early) || kept.intersects(written | clobbered))
       return false;
-    // Whatever else a call or inline assembly writes is rubbish.
-    const bool isOpaque = line.opcode == op::INLINEASM || line.opcode == op::INLINEASM_BR;
-    defined = ((defined - clobbered) | written) - (isOpaque ? early : UnitSet{});
+    defined = ((defined - clobbered) | written) - rubbish;
   }
   return true;
 }
