@@ -13,6 +13,10 @@ bool names(const Instr& instr, BlockId block) {
   });
 }
 
+bool namesBlockAddress(const Instr& instr) {
+  return std::ranges::count(instr.operands(), OperandKind::BlockAddress, &Operand::kind) != 0;
+}
+
 std::span<const Instr> terminators(const Block& block, const Description& description) {
   return std::span(block.instrs).subspan(firstTerminator(block, description));
 }
@@ -111,6 +115,14 @@ std::optional<std::size_t> earlyExit(const Function& fn, const Block& block, con
   return std::nullopt;
 }
 
+bool leavesEarlyFor(const Function& fn, const Block& block, BlockId to, const Description& description) {
+  const Block& target = fn.blocks[to];
+  const std::optional<std::size_t> exit =
+      target.isLandingPad || target.isAsmGotoTarget ? earlyExit(fn, block, description) : std::nullopt;
+  return exit &&
+         (target.isLandingPad || names(block.instrs[*exit], to) || namesBlockAddress(block.instrs[*exit]));
+}
+
 EdgeCode::EdgeCode(Function& fn, const Target& target, const FlowGraph& flow)
     : fn_(fn), target_(target), flow_(flow), sites_(flow.edges().size()), code_(flow.edges().size()) {
   if (!fn.jumpTables.empty())
@@ -122,27 +134,28 @@ EdgeCode::EdgeCode(Function& fn, const Target& target, const FlowGraph& flow)
   tablesOf_ = {fn.blocks.size(), uses};
   IdVector<BlockId, BlockId> inOwnTable(fn.blocks.size(), BlockId::None), inSharedTable = inOwnTable;
 
-  for (const BlockId from : fn.layout) {
+  for (const BlockId& from : fn.layout) {
+    const BlockId next = &from == &fn.layout.back() ? BlockId::None : (&from)[1];
     for (const std::uint32_t table : tablesOf_[from])
       for (const BlockId to : fn.jumpTables[table].blocks)
         (tableUsers_[table].size() == 1 ? inOwnTable : inSharedTable)[to] = from;
     for (const EdgeId edge : flow.out(from)) {
       const BlockId to = flow[edge].to;
       sites_[edge] = flow.isJoin(to)
-                         ? siteIntoJoin(flow[edge], inOwnTable[to] == from, inSharedTable[to] == from)
+                         ? siteIntoJoin(flow[edge], next, inOwnTable[to] == from, inSharedTable[to] == from)
                          : EdgeSite::StartOfTarget;
     }
   }
 }
 
-EdgeSite EdgeCode::siteIntoJoin(const Edge& edge, bool inOwnTable, bool inSharedTable) const {
+EdgeSite EdgeCode::siteIntoJoin(const Edge& edge, BlockId next, bool inOwnTable, bool inSharedTable) const {
   const Description& description = target_.description;
   const Block& from = fn_.blocks[edge.from];
   const Block& to = fn_.blocks[edge.to];
   if (to.isLandingPad)
     return EdgeSite::Nowhere;
-  if (to.isAsmGotoTarget && earlyExit(fn_, from, description))
-    return EdgeSite::Nowhere;
+  if (leavesEarlyFor(fn_, from, edge.to, description))
+    return canRetargetAssembly(edge, next) ? EdgeSite::NewBlock : EdgeSite::Nowhere;
 
   bool namesRegister = false, redirectable = true;
   for (const Instr& instr : terminators(from, description)) {
@@ -158,6 +171,17 @@ EdgeSite EdgeCode::siteIntoJoin(const Edge& edge, bool inOwnTable, bool inShared
   if (!namesRegister && flow_.out(edge.from).size() == 1)
     return EdgeSite::EndOfSource;
   return redirectable && !inSharedTable ? EdgeSite::NewBlock : EdgeSite::Nowhere;
+}
+
+/// Only results need a block of their own: other values can be put in place before the assembly.
+bool EdgeCode::canRetargetAssembly(const Edge& edge, BlockId next) const {
+  const Block& from = fn_.blocks[edge.from];
+  const Instr& assembly = from.instrs[earlyExit(fn_, from, target_.description).value()];
+  const auto isResult = [](const Operand& operand) { return operand.isVirtual() && operand.isDef(); };
+  const bool isOnlyWayThere = (edge.to != next || !fallsThrough(from, target_)) &&
+                              std::ranges::none_of(terminators(from, target_.description),
+                                                   [&](const Instr& instr) { return names(instr, edge.to); });
+  return isOnlyWayThere && !namesBlockAddress(assembly) && std::ranges::any_of(assembly.operands(), isResult);
 }
 
 void EdgeCode::insert() {
@@ -206,6 +230,10 @@ BlockId EdgeCode::makeDetour(EdgeId edge, bool fallsIntoTarget) {
   detour.liveIns = to.liveIns;
   detour.successors = {{flow_[edge].to, Successor::kCertain}};
   detour.instrs = std::move(code_[edge]);
+  if (leavesEarlyFor(fn_, fn_.blocks[flow_[edge].from], flow_[edge].to, target_.description)) {
+    detour.isAsmGotoTarget = true;
+    detour.attributes = "inlineasm-br-indirect-target";
+  }
   if (!fallsIntoTarget) {
     Emitter emit(fn_, target_.description, detour.instrs, Location(to.where, TextId::None));
     target_.emitJump(emit, flow_[edge].to);
@@ -229,9 +257,10 @@ void EdgeCode::redirectSources(const IdVector<EdgeId, BlockId>& detours) {
     Block& block = fn_.blocks[from];
     for (Successor& successor : block.successors)
       successor.block = redirected(successor.block);
-    for (Instr& instr : std::span(block.instrs).subspan(firstTerminator(block, target_.description)))
+    const Instr* terminators = block.instrs.data() + firstTerminator(block, target_.description);
+    for (Instr& instr : block.instrs)
       for (Operand& operand : instr.operands())
-        if (operand.isBlock())
+        if (operand.isBlock() && (&instr >= terminators || instr.opcode == op::INLINEASM_BR))
           operand.payload = index(redirected(operand.block()));
     for (const std::uint32_t table : tablesOf_[from])
       for (BlockId& entry : fn_.jumpTables[table].blocks)

@@ -16,12 +16,14 @@ bool fallsThrough(const Block& block, const Target& target);
 /// For a block with a landing pad or an `asm goto` target among its successors, the position of the call or
 /// the assembly at which control leaves for them.
 std::optional<std::size_t> earlyExit(const Function& fn, const Block& block, const Description& description);
+/// Whether control may go from that position to `to`.
+bool leavesEarlyFor(const Function& fn, const Block& block, BlockId to, const Description& description);
 
 enum class EdgeSite : std::uint8_t {
   StartOfTarget, ///< The edge is the only way in.
   EndOfSource,   ///< It is the only way out, by a jump that names no register, or by none.
   NewBlock,
-  Nowhere, ///< Landing pads, `asm goto`, computed goto, shared jump tables, hardware loops.
+  Nowhere, ///< Landing pads, `asm goto` without results, computed goto, shared jump tables, hardware loops.
 };
 
 /// Collects code for edges, then inserts all of it at once.
@@ -36,7 +38,8 @@ public:
   void insert();
 
 private:
-  EdgeSite siteIntoJoin(const Edge& edge, bool inOwnTable, bool inSharedTable) const;
+  EdgeSite siteIntoJoin(const Edge& edge, BlockId next, bool inOwnTable, bool inSharedTable) const;
+  bool canRetargetAssembly(const Edge& edge, BlockId next) const;
   BlockId makeDetour(EdgeId edge, bool fallsIntoTarget);
   void redirectSources(const IdVector<EdgeId, BlockId>& detours);
   void redirectPhis(const IdVector<EdgeId, BlockId>& detours);

@@ -160,6 +160,11 @@ void BlockMatch::checkExits(BlockId block) {
     }
   }
 
+  for (const Instr& instr : made.instrs)
+    for (const Operand& operand : instr.opcode == op::INLINEASM_BR ? instr.operands() : std::span<const Operand>{})
+      if (operand.isBlock() && c_.after.blocks[operand.block()].isAsmGotoTarget)
+        marks_[operand.block()].named = block;
+
   BlockId wanted = destinations_[block];
   if (sources_[block] != BlockId::None) {
     wanted = runsOn(input(block)) ? marks_[sources_[block]].nextBefore : BlockId::None;

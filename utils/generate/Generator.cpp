@@ -21,10 +21,14 @@ public:
   Generator(const Profile& profile, const Classes& classes, Draft& draft, Random& random, std::size_t size,
             const Signature* helper)
       : profile_(profile), draft_(draft), random_(random), b_(profile, classes, draft, random), size_(size),
-        helper_(helper), makesCalls_(!profile.calls.empty() && (helper != nullptr || random.percent(60))) {}
+        helper_(helper) {}
 
   void run() {
     draft_.signature = drawSignature("@" + draft_.name);
+    if (helper_ != nullptr || random_.percent(60))
+      for (const Group& group : profile_.calls)
+        if (calls_.empty() || random_.percent(40))
+          calls_.push_back(&group);
     drawFrame();
     for (std::size_t count = 1 + random_.below(3); count > 0; --count) {
       const std::vector<RegClassId>& within = b_.classes[random_.oneOf(profile_.classes)].within;
@@ -84,12 +88,13 @@ private:
     firstStores_.push_back(&store);
   }
 
+  /// Asks the target about a stand-in with the same attributes, objects and sizes of call frames.
   void findReservedRegisters() {
     const Attribute keepsFramePointer{"frame-pointer", "all"};
     Function fn;
     if (llvm::any_of(draft_.attributes, [](const std::string& text) { return text.ends_with("\"all\""); }))
       fn.declaration.attributes = {&keepsFramePointer, 1};
-    fn.frame.hasCalls = fn.frame.adjustsStack = makesCalls_;
+    fn.frame.hasCalls = fn.frame.adjustsStack = !calls_.empty();
     for (const DraftObject& object : draft_.objects) {
       fn.frame.add({.isFixed = object.fixedOffset.has_value(),
                     .size = static_cast<std::uint64_t>(object.size),
@@ -98,6 +103,14 @@ private:
     }
     if (draft_.hasVariableSizedObject)
       fn.frame.add({.kind = FrameObjectKind::VariableSized});
+    fn.layout.push_back(fn.addBlock());
+    for (const Group* group : calls_) {
+      const Step& opening = group->front().steps.front();
+      if (b_.description.info(opening.opcode).has(OpcodeFlag::CallFrameSetup))
+        fn.blocks[fn.entry()].instrs.push_back(fn.makeInstr(
+            opening.opcode, std::array{Operand::immediate(parseNumber(opening.holes.front().text))},
+            Location::unknown()));
+    }
     draft_.reserved = profile_.target->reservedRegisters(fn);
     for (const PhysReg reg : profile_.target->calleeSaved(fn))
       calleeSaved_.insert(reg);
@@ -118,7 +131,7 @@ private:
     std::vector<Exit> rareExits;
     if (random_.percent(12))
       rareExits.push_back(Exit::AsmGoto);
-    if (makesCalls_ && random_.percent(15))
+    if (!calls_.empty() && random_.percent(15))
       rareExits.push_back(Exit::Invoke);
     if (!profile_.indirectJumps.empty() && random_.percent(12))
       rareExits.push_back(Exit::IndirectJump);
@@ -222,7 +235,7 @@ private:
 
   void addStatement() {
     const std::size_t roll = random_.below(100);
-    if (roll < 10 && makesCalls_)
+    if (roll < 10 && !calls_.empty())
       addCall();
     else if (roll >= 10 && roll < 24 && !cells_.empty())
       accessCell();
@@ -241,7 +254,7 @@ private:
   void addCall() {
     const Signature callee =
         helper_ != nullptr && random_.percent(60) ? *helper_ : drawSignature("&external");
-    instantiate(b_, pick(profile_.calls), {.signature = &callee});
+    instantiate(b_, random_.oneOf(*random_.oneOf(calls_)), {.signature = &callee});
   }
 
   // Leaving a block
@@ -337,8 +350,8 @@ private:
   Builder b_;
   std::size_t size_;
   const Signature* helper_;
-  bool makesCalls_;
 
+  std::vector<const Group*> calls_;
   std::vector<Cell> cells_;
   std::vector<const Pattern*> firstStores_;
   RegSet calleeSaved_;

@@ -1,6 +1,7 @@
 // Which value each register holds at one point of the rewriter's walk.
 #pragma once
 
+#include "analysis/EdgeCode.h"
 #include "passes/spill/Problem.h"
 
 namespace mcr::spill {
@@ -37,8 +38,8 @@ public:
     return {all_.data() + blocks_[block][kind].first, blocks_[block][kind].count};
   }
   bool leavesEarly(const Edge& edge) const {
-    const Block& to = problem_.fn.blocks[edge.to];
-    return has(edge.from, EarlyExit) && (to.isLandingPad || to.isAsmGotoTarget);
+    return has(edge.from, EarlyExit) &&
+           leavesEarlyFor(problem_.fn, problem_.fn.blocks[edge.from], edge.to, problem_.description);
   }
   std::span<const Placement> leaving(const Edge& edge) const {
     return at(edge.from, leavesEarly(edge) ? EarlyExit : Exit);

@@ -372,8 +372,11 @@ private:
             choices.size() == 1 && choices[0].ref->operands == 2 ? problem_.shareAt(step_) : nullptr;
         share != nullptr && share->reg == choices[0].reg)
       state_.beginShare(*share);
+    Cells results;
+    for (const Choice& choice : choices)
+      results |= choice.ref->writes ? choice.cells : Cells{};
     vacate((problem_.fixed[readsAt(step_)] - state_.shared(readsAt(step_))) |
-           (chosen_.takenAtWrite() - state_.shared(writesAt(step_))));
+           (problem_.fixed[writesAt(step_)] - state_.shared(writesAt(step_))) | results);
     state_.endSharesBefore(readsAt(step_ + 1));
     const Cells taken = chosen_.takenAtRead() | chosen_.takenAtWrite();
     relocateDisplaced(taken);
