@@ -180,7 +180,7 @@ void InstrMatch::checkChoice(std::size_t at) const {
   bool fits = true;
   if (regClass != RegClassId::None) {
     fits = c_.description.contains(regClass, now.phys());
-  } else if (old.isVirtual()) {
+  } else if (old.isVirtual() && !(old.isUse() && old.isTied())) { // A tied source goes where the result does.
     regClass = c_.before.vregs[old.virt()].regClass;
     fits = old.sub() == SubRegIdx::None
                ? c_.description.contains(regClass, now.phys())

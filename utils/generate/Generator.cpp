@@ -80,7 +80,11 @@ private:
     const std::int64_t bytes = store.bytes;
     const std::int64_t most = isLarge ? profile_.largestObject >> random_.below(10) : 64;
     const std::int64_t size = bytes * (1 + random_.between(0, most / bytes));
-    const std::int64_t alignment = random_.percent(6) ? std::max(profile_.largestAlignment, bytes) : bytes;
+    const std::int64_t strictest =
+        draft_.hasVariableSizedObject
+            ? std::min(profile_.largestAlignment, profile_.largestAlignmentWithAlloca)
+            : profile_.largestAlignment;
+    const std::int64_t alignment = random_.percent(6) ? std::max(strictest, bytes) : bytes;
     const std::int64_t offset =
         bytes * random_.between(0, std::min(size - bytes, store.largestOffset()) / bytes);
     cells_.push_back({draft_.objects.size(), random_.percent(50) ? offset : 0, bytes});

@@ -25,6 +25,10 @@ constexpr std::pair<std::string_view, std::vector<Channel> Profile::*> kChannelK
     {"results", &Profile::results},
     {"parameters", &Profile::parameters},
     {"returned", &Profile::returned}};
+constexpr std::pair<std::string_view, std::int64_t Profile::*> kLimitKeys[] = {
+    {"largest-object", &Profile::largestObject},
+    {"largest-alignment", &Profile::largestAlignment},
+    {"largest-alignment-with-alloca", &Profile::largestAlignmentWithAlloca}};
 
 llvm::SmallVector<StringRef> words(StringRef text) {
   llvm::SmallVector<StringRef> all;
@@ -75,6 +79,12 @@ private:
     for (const auto& [name, member] : kChannelKeys)
       if (std::string_view(key) == name)
         return (profile_.*member).push_back({parseClass(qualifier, description), registers(value)});
+    for (const auto& [name, member] : kLimitKeys) {
+      if (std::string_view(key) == name) {
+        profile_.*member = parseNumber(value);
+        return;
+      }
+    }
 
     if (key == "opcodes") {
       Group& group = profile_.operations.emplace_back();
@@ -96,10 +106,6 @@ private:
       profile_.defaults.optionalDef = parseRegister(value, description);
     } else if (key == "first-stack-argument") {
       profile_.firstStackArgument = parseNumber(value);
-    } else if (key == "largest-object") {
-      profile_.largestObject = parseNumber(value);
-    } else if (key == "largest-alignment") {
-      profile_.largestAlignment = parseNumber(value);
     } else {
       throw ProfileError("unknown key '" + key.str() + "'");
     }

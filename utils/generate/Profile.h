@@ -36,7 +36,7 @@ struct Profile {
   /// As the caller sees them, and as the callee does where that differs.
   std::vector<Channel> arguments, results, parameters, returned;
   std::optional<std::int64_t> firstStackArgument;
-  std::int64_t largestObject = 1 << 17, largestAlignment = 64;
+  std::int64_t largestObject = 1 << 17, largestAlignment = 64, largestAlignmentWithAlloca = 64;
 
   Groups operations, loads, stores, allocas, calls, returns, jumps, branches, indirectJumps, fuels, latches;
   /// For classes that inline assembly cannot take: what makes a value and what reads one.

@@ -53,6 +53,8 @@ LaneMask Groups::liveLanes(VReg reg, Time time) const {
 VReg Groups::widen(Part part, SubRegIdx at, RegClassId regClass) {
   members_.push_back({});
   timelines_.addEmptyGroup();
+  if (!crowding_.empty())
+    crowding_.emplace_back();
   const VReg wide = fn_.addVReg(regClass);
   if (!join({wide, at}, part))
     return VReg::None;
@@ -69,7 +71,8 @@ RegClassId Groups::narrowed(RegClassId whole, SubRegIdx at, RegClassId part) con
 bool Groups::constrain(Part part, RegClassId regClass) {
   part = locate(part);
   const RegClassId result = narrowed(classOf(part.reg), part.sub, regClass);
-  if (result == RegClassId::None || 2 * room(result) <= room(classOf(part.reg)) + 1)
+  if (result == RegClassId::None || 2 * room(result) <= room(classOf(part.reg)) + 1 ||
+      wouldStarve(part.reg, result))
     return false;
   fn_.vregs[part.reg].regClass = result;
   return true;
@@ -109,20 +112,37 @@ LaneMask Groups::lanesInside(SubRegIdx at, LaneMask lanes) const {
 }
 
 /// How many values of the class fit in registers at once.
-unsigned Groups::room(RegClassId regClass) {
-  if (room_[regClass] < 0) {
-    room_[regClass] = 0;
-    UnitSet taken;
-    for (const PhysReg reg : target_.allocationOrder(regClass)) {
-      const std::span<const RegUnit> units = description_.units(target_.footprint(reg));
-      if (description_.info(regClass).isAllocatable && !reserved_.contains(reg) &&
-          !taken.containsAny(units)) {
-        taken.insertAll(units);
-        ++room_[regClass];
-      }
+unsigned Groups::room(RegClassId regClass, UnitSet taken) const {
+  unsigned count = 0;
+  for (const PhysReg reg : target_.allocationOrder(regClass)) {
+    const std::span<const RegUnit> units = description_.units(target_.footprint(reg));
+    if (description_.info(regClass).isAllocatable && !reserved_.contains(reg) && !taken.containsAny(units)) {
+      taken.insertAll(units);
+      ++count;
     }
   }
+  return count;
+}
+
+unsigned Groups::room(RegClassId regClass) {
+  if (room_[regClass] < 0)
+    room_[regClass] = static_cast<std::int16_t>(room(regClass, {}));
   return room_[regClass];
+}
+
+/// Whether, in that class, the group might find no register at one of its instructions.
+bool Groups::wouldStarve(VReg group, RegClassId regClass) {
+  if (regClass == classOf(group) ||
+      (room(regClass) >= room(classOf(group)) &&
+       description_.info(regClass).spillSize == description_.info(classOf(group)).spillSize))
+    return false;
+  if (crowding_.empty()) {
+    crowding_ = measureCrowding(fn_, target_, reserved_);
+    for (const VReg reg : crowding_.ids())
+      crowding_[locate({reg}).reg].add(crowding_[reg]);
+  }
+  const Crowding& crowding = crowding_[group];
+  return room(regClass) < crowding.valuesAndFixed && room(regClass, crowding.fixed) < crowding.values;
 }
 
 /// Whether a long-lived group would lose half its registers for the sake of a short-lived one. The copy
@@ -162,7 +182,8 @@ bool Groups::join(Part a, Part b, Need need) {
   if ((regClass != classOf(wide) || regClass != classOf(narrow)) && room(regClass) == 0)
     return false;
   if (need == Need::IfWorthwhile &&
-      (overConstrains(wide, narrow, regClass) || overConstrains(narrow, wide, regClass)))
+      (overConstrains(wide, narrow, regClass) || overConstrains(narrow, wide, regClass) ||
+       wouldStarve(wide, regClass) || wouldStarve(narrow, regClass)))
     return false;
   if (conflict(*planned))
     return false;
@@ -171,6 +192,8 @@ bool Groups::join(Part a, Part b, Need need) {
   timelines_.unite(wide, narrow, at == SubRegIdx::None ? Timelines::LaneMap() : toWide);
   members_[narrow] = {{wide, at}, true};
   members_[wide].isShared = true;
+  if (!crowding_.empty())
+    crowding_[wide].add(crowding_[narrow]);
   fn_.vregs[wide].regClass = regClass;
   if (at == SubRegIdx::None && fn_.vregs[wide].preferred.isNone())
     fn_.vregs[wide].preferred = fn_.vregs[narrow].preferred;

@@ -1,6 +1,7 @@
 // Which virtual registers are to become one, and where each lies in it.
 #pragma once
 
+#include "passes/ssa/Crowding.h"
 #include "passes/ssa/Timelines.h"
 #include "target/Target.h"
 
@@ -48,7 +49,9 @@ private:
   std::optional<Plan> plan(Part a, Part b) const;
   std::optional<Plan> planInside(Part wide, Part narrow) const;
   LaneMask lanesInside(SubRegIdx at, LaneMask lanes) const;
+  unsigned room(RegClassId regClass, UnitSet taken) const;
   unsigned room(RegClassId regClass);
+  bool wouldStarve(VReg group, RegClassId regClass);
   bool overConstrains(VReg loser, VReg other, RegClassId regClass);
   bool conflict(const Plan& plan);
 
@@ -60,6 +63,8 @@ private:
   Timelines timelines_;
   mutable IdVector<VReg, Member> members_;
   IdVector<RegClassId, std::int16_t> room_;
+  /// By group. Empty until some class shrinks.
+  IdVector<VReg, Crowding> crowding_;
   std::vector<VReg> widened_;
 };
 
