@@ -30,6 +30,9 @@ std::string firstMessage(llvm::StringRef errors) {
       (start == llvm::StringRef::npos ? errors.ltrim() : errors.substr(start).split(' ').second)
           .split('\n')
           .first;
+  // Errors in the embedded IR give their place once more.
+  if (const auto [place, message] = line.split(": "); place.contains(".mir:") && !message.empty())
+    line = message;
   return line.empty() ? "no message" : line.substr(0, 300).str();
 }
 
