@@ -21,7 +21,6 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--args", type=shlex.split, default=[], help="for mcrewrite")
     parser.add_argument("--ssa", action="store_true", help="hand over before PHI elimination")
     parser.add_argument("--until", choices=["fold", "end"], default="end", help="fold: llc lowers the frame")
-    parser.add_argument("--via-assembly", action="store_true", help="llc writes assembly, and clang assembles it")
     parser.add_argument("--with", dest="others", type=Path, action="append", default=[],
                         help="another source, which clang compiles alone; C++ ones may throw")
     parser.add_argument("--keep", type=Path, help="a folder for a.ll, in.mir, out.mir, a.o and a.out")
@@ -47,19 +46,15 @@ def execute(options: argparse.Namespace, folder: Path) -> int:
     build = Build(str(options.source), target)
     tool = Tool("mcrewrite", tuple(options.args), options.ssa, options.until)
     run(*tool.command(build, to_mir(build, tool, options, folder), folder / "out.mir"))
-    code = folder / ("a.s" if options.via_assembly else "a.o")
-    flags = [*options.llc, f"-start-after={tool.last_pass}", "-verify-machineinstrs", "-disable-merge-into-combines"]
-    if options.via_assembly:
-        build.llc(folder / "out.mir", *flags, "-no-integrated-as", "-o", code)
-    else:
-        build.finish(folder / "out.mir", code, *flags)
+    build.finish(folder / "out.mir", folder / "a.o", *options.llc, f"-start-after={tool.last_pass}",
+                 "-verify-machineinstrs", "-disable-merge-into-combines")
     objects = []
     for number, other in enumerate(options.others):
         objects.append(folder / f"with{number}.o")
         exceptions = ["-fexceptions"] if other.suffix == ".cpp" else []
         Build(str(other), target).clang(*exceptions, "-c", other, "-o", objects[-1])
     libraries = ["-lstdc++"] if any(other.suffix == ".cpp" for other in options.others) else []
-    build.link(code, folder / "a.out", *objects, *libraries)
+    build.link(folder / "a.o", folder / "a.out", *objects, *libraries)
     status = subprocess.run([*target.emulator.split(), str(folder / "a.out")], timeout=120).returncode
     if status:
         print(f"the program ended with status {status}", file=sys.stderr)

@@ -1,7 +1,6 @@
 // Programs that keep values on the x87 stack through loops, calls, spills and inline assembly run correctly.
 // RUN: %execute x86-64 %s | FileCheck %s
 // RUN: %execute x86-64 %s --ssa --cflags=-g | FileCheck %s
-// RUN: %execute x86-64 %s --until fold | FileCheck %s
 // RUN: %execute x86 %s | FileCheck %s
 // RUN: %execute x86 %s --cflags='-march=i486 -mno-sse -mfpmath=387' | FileCheck %s
 

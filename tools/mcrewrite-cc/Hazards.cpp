@@ -11,7 +11,6 @@ struct Hazard {
 
 constexpr Hazard kInCode[] = {
     {" EH_LABEL <mcsymbol", "it has landing pads, which llc cannot read back from MIR"},
-    {" INLINEASM_BR &", "it has 'asm goto', whose labels llc cannot read back from MIR"},
     {" LOCAL_ESCAPE <mcsymbol", "it has escaped locals, which llc cannot read back from MIR"},
     {"-instr-symbol <mcsymbol", "it has labelled instructions, which llc cannot read back from MIR"},
     {"target-flags(<unknown>)", "it has operand flags that llc cannot read back from MIR"},

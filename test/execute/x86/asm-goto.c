@@ -1,9 +1,8 @@
 // Values, and the results of an asm goto itself, reach each of its targets, also where several jumps share one.
-// MIR text does not record that the assembly names its labels, so llc cannot assemble it.
-// RUN: %execute x86-64 %s --via-assembly | FileCheck --match-full-lines %s
-// RUN: %execute x86-64 %s --ssa --via-assembly | FileCheck --match-full-lines %s
-// RUN: %execute x86 %s --via-assembly | FileCheck --match-full-lines %s
-// RUN: %execute x86 %s --ssa --via-assembly | FileCheck --match-full-lines %s
+// RUN: %execute x86-64 %s | FileCheck --match-full-lines %s
+// RUN: %execute x86-64 %s --ssa | FileCheck --match-full-lines %s
+// RUN: %execute x86 %s | FileCheck --match-full-lines %s
+// RUN: %execute x86 %s --ssa | FileCheck --match-full-lines %s
 #include "Inputs/crowd.h"
 
 APART unsigned sharedTarget(unsigned rounds) {
