@@ -67,7 +67,7 @@ private:
     if (std::exchange(loadedFacts_, start.facts) != start.facts)
       state_.setFacts(factLists_[start.facts]);
     state_.defined = {};
-    sequenceTop_.reset();
+    map_.enter(block);
     const Block& input = c_.before.blocks[blocks_.destination(block)];
     for (const LiveIn& liveIn : input.liveIns)
       state_.defined.insertAll(description_.units(match_.renamed(liveIn.reg)));
@@ -164,12 +164,10 @@ private:
   }
 
   void noteCallFrame(const Instr& original) {
-    if (description_.is(original, OpcodeFlag::CallFrameSetup)) {
+    if (description_.is(original, OpcodeFlag::CallFrameSetup))
       argumentBytes_ = original[0].imm();
-      sequenceTop_ = state_.stackPointer();
-    } else if (description_.is(original, OpcodeFlag::CallFrameDestroy)) {
+    else if (description_.is(original, OpcodeFlag::CallFrameDestroy))
       argumentBytes_.reset();
-    }
   }
 
   // Instructions
@@ -238,8 +236,7 @@ private:
       if (top->offset % rules_.alignment != 0)
         c_.fail(call, "is made with a misaligned stack pointer");
       const std::int64_t bytes = std::max<std::int64_t>(*argumentBytes_, rules_.calleeArea);
-      if (sequenceTop_ && sequenceTop_->sharesBase(*top))
-        map_.noteCall(call, *sequenceTop_, top->offset + bytes - sequenceTop_->offset);
+      map_.noteCall(call, *top + bytes);
       state_.loseCellsBelow(*top + bytes);
     }
     for (const Operand& operand : call.operands())
@@ -387,10 +384,10 @@ private:
               "reaches for " + c_.nameOf(object) +
                   " through a register that is not known to point into the frame");
     const StackAddress start = *reference.address + -reference.displacement;
-    map_.noteObject(*reference.instr, object, start);
+    map_.noteObject(*reference.instr, object, start, !description_.is(original, kAccesses));
     const FrameObject& info = c_.before.frame.objects[object];
     if (reference.top && description_.is(original, kAccesses) && info.size != 0)
-      map_.noteAccess(*reference.instr, object, start, *reference.top);
+      map_.checkAccess(*reference.instr, object, start, *reference.top);
     if (info.isFixed && description_.is(original, OpcodeFlag::MayStore) &&
         !description_.is(original, OpcodeFlag::SideEffects))
       state_.overwrite(*reference.address, 1);
@@ -415,7 +412,6 @@ private:
   std::span<const Instr> input_; ///< What is left of the block.
   bool hasReturned_ = false;     ///< The block always does, whatever successors it lists.
   std::optional<std::int64_t> argumentBytes_;
-  std::optional<StackAddress> sequenceTop_; ///< The stack pointer where the open call sequence began.
   std::vector<Effect> effects_;
   std::vector<Fact> saves_;
   std::vector<Reference> references_;

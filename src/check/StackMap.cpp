@@ -4,8 +4,12 @@
 
 namespace mcr::check {
 
-void StackMap::noteObject(const Instr& instr, FrameId object, const StackAddress& start) {
+void StackMap::noteObject(const Instr& instr, FrameId object, const StackAddress& start, bool takesAddress) {
   const FrameObject& info = c_.before.frame.objects[object];
+  if (!info.isFixed && info.size != 0) {
+    blocks_[block_].namesLocal = true;
+    blocks_[block_].exposesLocal |= takesAddress && info.kind != FrameObjectKind::SpillSlot;
+  }
   Extent& known = objects_[object];
   if (known.instr != nullptr && known.start != start)
     c_.fail(instr, "and " + c_.nameOf(*known.instr) + " disagree on where " + c_.nameOf(object) + " is");
@@ -24,15 +28,12 @@ void StackMap::noteObject(const Instr& instr, FrameId object, const StackAddress
   known = {start, static_cast<std::int64_t>(info.size), object, &instr};
 }
 
-void StackMap::noteAccess(const Instr& instr, FrameId object, const StackAddress& address,
-                          const StackAddress& top) {
+void StackMap::checkAccess(const Instr& instr, FrameId object, const StackAddress& address,
+                           const StackAddress& top) const {
   if (!address.sharesBase(top) || c_.before.frame.objects[object].isFixed)
     return;
   if (address.offset < top.offset - rules_.redZone)
     c_.fail(instr, "accesses " + c_.nameOf(object) + " below the stack pointer");
-  Extent& lowest = levels_[top].lowest;
-  if (lowest.instr == nullptr || address.offset < lowest.start.offset)
-    lowest = {address, 0, object, &instr};
 }
 
 void StackMap::noteSave(const Instr& instr, const Fact& save) {
@@ -41,10 +42,12 @@ void StackMap::noteSave(const Instr& instr, const Fact& save) {
     known = {save.cell, save.bytes, FrameId::None, &instr};
 }
 
-void StackMap::noteCall(const Instr& call, const StackAddress& top, std::int64_t bytes) {
-  Extent& known = levels_[top].call;
-  if (known.instr == nullptr || known.bytes < bytes)
-    known = {top, bytes, FrameId::None, &call};
+void StackMap::noteCall(const Instr& call, const StackAddress& limit) {
+  BlockUse& use = blocks_[block_];
+  if (use.call == nullptr || use.limit.offset < limit.offset) {
+    use.call = &call;
+    use.limit = limit;
+  }
 }
 
 bool StackMap::isLocal(const Extent& extent) const {
@@ -74,12 +77,51 @@ void StackMap::checkDisjoint(std::vector<Extent>& extents) const {
   }
 }
 
-void StackMap::checkOverlaps() const {
-  for (const auto& [top, level] : levels_)
-    if (level.lowest.instr != nullptr && level.call.instr != nullptr &&
-        level.lowest.start.offset < top.offset + level.call.bytes)
-      c_.fail(*level.call.instr, "gives " + nameOf(level.lowest) + " to the callee to overwrite");
+StackMap::Sources StackMap::reachedFrom(llvm::function_ref<bool(BlockId)> isSource) const {
+  Sources sources(blocks_.size(), BlockId::None);
+  std::vector<BlockId> work;
+  for (const BlockId block : c_.after.layout)
+    if (isSource(block))
+      work.push_back(sources[block] = block);
+  while (!work.empty()) {
+    const BlockId block = work.back();
+    work.pop_back();
+    for (const Successor& successor : c_.after.blocks[block].successors)
+      if (sources[successor.block] == BlockId::None) {
+        sources[successor.block] = sources[block];
+        work.push_back(successor.block);
+      }
+  }
+  return sources;
+}
 
+// A callee may have the locals' room only where they hold nothing: not between two references to them, and
+// not once the address of one is about.
+void StackMap::checkCalls() const {
+  const Extent* lowest = nullptr;
+  for (const Extent& extent : objects_)
+    if (extent.bytes > 0 && isLocal(extent) &&
+        (lowest == nullptr || extent.start.offset < lowest->start.offset))
+      lowest = &extent;
+  const auto takesRoom = [&](BlockId block) {
+    const BlockUse& use = blocks_[block];
+    return use.call != nullptr && use.limit.sharesBase(lowest->start) &&
+           lowest->start.offset < use.limit.offset;
+  };
+  if (lowest == nullptr || std::ranges::none_of(c_.after.layout, takesRoom))
+    return;
+  const Sources named = reachedFrom([&](BlockId block) { return blocks_[block].namesLocal; });
+  const Sources exposed = reachedFrom([&](BlockId block) { return blocks_[block].exposesLocal; });
+  const Sources lost =
+      reachedFrom([&](BlockId block) { return takesRoom(block) && named[block] != BlockId::None; });
+  for (const BlockId block : c_.after.layout)
+    if (lost[block] != BlockId::None &&
+        (blocks_[block].namesLocal || (lost[block] == block && exposed[block] != BlockId::None)))
+      c_.fail(*blocks_[lost[block]].call, "gives " + nameOf(*lowest) + " to the callee to overwrite");
+}
+
+void StackMap::checkOverlaps() const {
+  checkCalls();
   std::map<std::pair<std::int64_t, std::int64_t>, std::vector<Extent>> byBase;
   const auto add = [&](const Extent& extent) {
     if (extent.bytes > 0)

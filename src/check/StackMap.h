@@ -3,6 +3,8 @@
 
 #include "check/FrameState.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <map>
 
 namespace mcr::check {
@@ -11,15 +13,19 @@ namespace mcr::check {
 class StackMap {
 public:
   StackMap(const Comparison& comparison, const StackRules& rules)
-      : c_(comparison), rules_(rules), objects_(comparison.before.frame.objects.size()) {}
+      : c_(comparison), rules_(rules), objects_(comparison.before.frame.objects.size()),
+        blocks_(comparison.after.blocks.size()) {}
 
+  /// What is noted next happens in this block.
+  void enter(BlockId block) { block_ = block; }
   /// Fails if the object is then misaligned, or somewhere else than before.
-  void noteObject(const Instr& instr, FrameId object, const StackAddress& start);
+  void noteObject(const Instr& instr, FrameId object, const StackAddress& start, bool takesAddress);
   /// Fails if the object lies below the stack.
-  void noteAccess(const Instr& instr, FrameId object, const StackAddress& address, const StackAddress& top);
+  void checkAccess(const Instr& instr, FrameId object, const StackAddress& address,
+                   const StackAddress& top) const;
   void noteSave(const Instr& instr, const Fact& save);
-  /// `top` is the stack pointer before the arguments are placed. The callee owns all below `top + bytes`.
-  void noteCall(const Instr& call, const StackAddress& top, std::int64_t bytes);
+  /// The callee owns all below `limit`.
+  void noteCall(const Instr& call, const StackAddress& limit);
   /// Fails if an object may share a byte with another, with a saved register or with a callee.
   void checkOverlaps() const;
 
@@ -30,20 +36,26 @@ private:
     FrameId object = FrameId::None; ///< None for a saved register.
     const Instr* instr = nullptr;
   };
-  /// What happens while the stack pointer has one value.
-  struct Level {
-    Extent lowest, call;
+  struct BlockUse {
+    bool namesLocal = false, exposesLocal = false;
+    const Instr* call = nullptr; ///< The one whose callee owns the most.
+    StackAddress limit;
   };
+  /// For each block, one that leads to it, or none.
+  using Sources = IdVector<BlockId, BlockId>;
 
   bool isLocal(const Extent& extent) const;
   std::string nameOf(const Extent& extent) const;
   void checkDisjoint(std::vector<Extent>& extents) const;
+  void checkCalls() const;
+  Sources reachedFrom(llvm::function_ref<bool(BlockId)> isSource) const;
 
   const Comparison& c_;
   const StackRules& rules_;
   IdVector<FrameId, Extent> objects_;
   std::map<StackAddress, Extent> saves_;
-  std::map<StackAddress, Level> levels_;
+  IdVector<BlockId, BlockUse> blocks_;
+  BlockId block_ = BlockId::None;
 };
 
 } // namespace mcr::check

@@ -3,6 +3,7 @@
 
 #include "ir/Error.h"
 #include "target/StackProbes.h"
+#include "x86/Scrubbing.h"
 #include "x86/Statepoints.h"
 
 #include <algorithm>
@@ -69,9 +70,10 @@ X86Frame::X86Frame(Function& fn, const X86Target& target)
 bool X86Frame::savesPerPath() const {
   const Frame& frame = fn.frame;
   return !registers_.realigns && !registers_.isDynamic && !frame.isFrameAddressTaken && !frame.hasStackMap &&
-         !frame.hasPatchPoint && !hasStatepoints_ && !fn.exposesReturnsTwice && !fn.callsUnwindInit && !fn.callsEhReturn &&
-         !x86_.isDarwin && !x86_.isWindows && !fn.declaration.has("minsize") && probeInterval_ == 0 &&
-         topDepth_ <= words_.size && bodyDepth_ < kHugeFrame;
+         !frame.hasPatchPoint && !hasStatepoints_ && !fn.exposesReturnsTwice && !fn.callsUnwindInit &&
+         !fn.callsEhReturn && !isInterruptHandler(fn) && !x86_.isDarwin && !x86_.isWindows &&
+         !fn.declaration.has("minsize") && probeInterval_ == 0 && topDepth_ <= words_.size &&
+         bodyDepth_ < kHugeFrame;
 }
 
 std::optional<StagingRules> X86Frame::staging() const {
@@ -96,6 +98,7 @@ void X86Frame::plan(const FrameUsage& usage) {
       !registers_.realigns && !registers_.isDynamic && !fn.frame.hasStackMap && !fn.frame.hasPatchPoint)
     redZone_ = kRedZone;
   scanBody();
+  scrubbed_ = registersToScrub(fn, x86_);
   topDepth_ += roomForTailCalls();
   linkedDepth_ = topDepth_ + (hasFramePointer_ ? words_.size : 0);
   const std::int64_t savesEnd = placeSaves(usage);
@@ -115,10 +118,8 @@ void X86Frame::requireSupported() const {
     if (applies)
       refuse(fn.where, "frames for " + std::string(what) + " are not supported");
   };
-  reject(convention == "x86_intrcc" || convention == "cc83" || convention == "cc 83", "interrupt handlers");
   reject(convention == "cc11" || convention == "cc 11", "Erlang's calling convention");
   reject(declaration.has("split-stack"), "split stacks");
-  reject(declaration.attribute("zero-call-used-regs").value_or("skip") != "skip", "'zero-call-used-regs'");
   reject(declaration.parameters.find("swiftasync") != std::string_view::npos &&
              registers_.reservesFramePointer,
          "Swift's asynchronous functions");
@@ -280,7 +281,8 @@ void X86Frame::planProbes() {
     return;
   if (method != "inline-asm")
     refuse(fn.where, "this frame needs a call to a stack probing function, which is not supported");
-  requireUnrolledProbes(fn, bodyDepth_, slack < interval ? interval : 0);
+  if (interval <= 0 || !fitsSigned(bodyDepth_ + slack, 32))
+    refuse(fn.where, "a frame of 2 GiB or more, or with a 'stack-probe-size' under 16, cannot be probed");
   probeInterval_ = interval;
 }
 

@@ -71,6 +71,7 @@ private:
   void noteDepth(Emitter& emit, std::int64_t depth) const;
   bool isLinked(std::int64_t depth) const { return hasFramePointer_ && depth >= linkedDepth_; }
   std::optional<std::int64_t> stepOf(const Instr& instr) const;
+  void enterInterruptHandler();
   void mergeSteps(Block& block) const;
   void pinLeadingSteps(const Block& block);
 
@@ -90,6 +91,7 @@ private:
   std::uint64_t alignment_ = 0; ///< What a realigned frame is aligned to.
   std::int64_t probeInterval_ = 0;
   std::size_t pushable_ = 0;
+  std::vector<PhysReg> scrubbed_;
   // As in `FrameState`. The frame proper starts at `topDepth_`.
   std::int64_t topDepth_ = 0, linkedDepth_ = 0, bodyDepth_ = 0, leanBodyDepth_ = 0;
 };

@@ -36,11 +36,13 @@ bool startsAddress(const Instr& instr, std::size_t at) {
 
 FrameAddress X86Frame::locate(FrameId id, const FramePoint& point) const {
   const FrameObject& object = fn.frame.objects[id];
+  const std::int64_t offset =
+      object.offset - (object.isFixed && object.offset >= 0 && isInterruptHandler(fn) ? words_.size : 0);
   if (isLinked(point.depth) && (object.isFixed || !registers_.realigns))
-    return {words_.fp, object.offset + linkedDepth_};
+    return {words_.fp, offset + linkedDepth_};
   if (registers_.basePointer != PhysReg::None && !object.isFixed)
-    return {registers_.basePointer, object.offset + bodyDepth_};
-  return {words_.sp, object.offset + point.depth + point.shift};
+    return {registers_.basePointer, offset + bodyDepth_};
+  return {words_.sp, offset + point.depth + point.shift};
 }
 
 void X86Frame::eliminate(Emitter& emit, Instr instr, std::size_t at, const FramePoint& point) {

@@ -3,12 +3,15 @@
 #include "ir/Error.h"
 #include "x86/Address.h"
 #include "x86/Frame.h"
+#include "x86/Scrubbing.h"
 
 #include <algorithm>
 #include <utility>
 
 namespace mcr::x86 {
 namespace {
+
+constexpr std::int64_t kMostUnrolledProbes = 8;
 
 void emitLea(Emitter& emit, const StackWords& words, PhysReg base, Operand index, std::int32_t displacement) {
   emit(words.lea, {Operand::def(words.sp), Operand::use(base), Operand::immediate(1), index,
@@ -64,9 +67,11 @@ private:
     for (std::size_t save = slotsAbove(depth_);
          depth_ < goal_ && save < frame_.pushable_ && take(toSave_, save); ++save)
       push(frame_.saves[save].reg, frame_.diesWhenSaved(frame_.saves[save].reg, live_));
+    const bool isProbed = frame_.probeInterval_ == 0 || probeInLoop();
     if (frame_.registers_.realigns)
       realign();
-    probe();
+    if (!isProbed)
+      probe();
     stepTo(goal_);
     if (const PhysReg base = frame_.registers_.basePointer; base != PhysReg::None)
       emit_(words_.move, {Operand::def(base), Operand::use(words_.sp)});
@@ -165,14 +170,35 @@ private:
 
   /// Touches each page in turn, so that the stack pointer cannot leap a guard page.
   void probe() {
-    if (frame_.probeInterval_ == 0)
-      return;
     for (std::int64_t stride = frame_.probeInterval_ - static_cast<std::int64_t>(frame_.alignment_);
          goal_ - depth_ >= stride; stride = frame_.probeInterval_) {
       stepTo(depth_ + stride);
       const Address top = addressAt(Operand::use(frame_.x86_.isLp64 ? reg::RSP : reg::ESP), 0);
       emit_(op::MOV32mi, {top[0], top[1], top[2], top[3], top[4], Operand::immediate(0)});
     }
+  }
+
+  /// False if the pages are few enough to unroll. The loop leaves the stack pointer where it is, and so needs
+  /// no unwind directives.
+  bool probeInLoop() {
+    const std::int64_t interval = frame_.probeInterval_;
+    const auto slack = static_cast<std::int64_t>(frame_.alignment_);
+    const std::int64_t pages = (goal_ - depth_ + slack) / interval;
+    if (pages <= kMostUnrolledProbes && slack < interval)
+      return false;
+    if (keepFlags_)
+      refuse(emit_.fn.where, "the stack cannot be probed while the flags are live");
+    const std::string text = "&\"xor $0, $0; 1: sub $$" + std::to_string(interval) + ", $0; movb $$0, (%" +
+                             std::string(frame_.description.nameOf(words_.sp)) + ",$0); cmp $$-" +
+                             std::to_string(pages * interval) + ", $0; jne 1b\"";
+    constexpr std::int32_t kHasSideEffects = 1, kOneResult = 10, kOneClobber = 12;
+    emit_(op::INLINEASM,
+          {emit_.fn.textOperand(OperandKind::ExternalSymbol, text), Operand::immediate(kHasSideEffects),
+           Operand::immediate(kOneResult),
+           Operand::def(emit_.scratch(frame_.x86_.is64Bit ? rc::GR64_NOSP : rc::GR32_NOSP), RegFlag::Last),
+           Operand::immediate(kOneClobber),
+           Operand::implicitDef(reg::EFLAGS, RegFlag::Last | RegFlag::EarlyClobber)});
+    return true;
   }
 
   X86Frame& frame_;
@@ -190,12 +216,13 @@ void X86Frame::emitTransition(Emitter& emit, FrameState from, FrameState to, con
     Transition(*this, emit, from, to, live).run();
 }
 
-void X86Frame::emitEpilogue(Emitter& emit, Instr exit, const UnitSet&) {
+void X86Frame::emitEpilogue(Emitter& emit, Instr exit, const UnitSet& live) {
   if (description.is(exit, OpcodeFlag::Call))
     for (const Operand& operand : exit.operands())
       for (const SavedRegister& save : saves)
         if (operand.isPhysical() && !operand.isImplicit() && description.overlap(operand.phys(), save.reg))
           refuse(exit.where(), "the tail call's target is in a register that must be restored");
+  emitScrubbing(emit, scrubbed_, exit, live);
   emit.out.push_back(exit);
 }
 
@@ -273,7 +300,20 @@ void X86Frame::pinLeadingSteps(const Block& block) {
   arm.instrs.insert(arm.instrs.begin(), pin.front());
 }
 
+/// Compiled code counts on the direction flag being clear, which the interrupted code may not have left it.
+void X86Frame::enterInterruptHandler() {
+  Block& entry = fn.blocks[fn.entry()];
+  std::vector<Instr> code;
+  Emitter emit(fn, description, code, Location(entry.where, TextId::None), InstrFlag::FrameSetup);
+  emit(op::CLD);
+  if (padsErrorCode(fn, x86_))
+    step(emit, -words_.size, false);
+  entry.instrs.insert(entry.instrs.begin(), code.begin(), code.end());
+}
+
 void X86Frame::finish() {
+  if (isInterruptHandler(fn) && !fn.declaration.has("naked"))
+    enterInterruptHandler();
   if (pushesArguments_ && !writesStackPointer_ && probeInterval_ == 0)
     for (const BlockId block : fn.layout)
       mergeSteps(fn.blocks[block]);

@@ -27,6 +27,23 @@ FrameRegisters frameRegisters(const Function& fn, const X86Target& target) {
   return registers;
 }
 
+bool isInterruptHandler(const Function& fn) {
+  const std::string_view convention = fn.declaration.callingConvention;
+  return convention == "x86_intrcc" || convention == "cc83" || convention == "cc 83";
+}
+
+bool padsErrorCode(const Function& fn, const X86Target& target) {
+  if (!target.is64Bit || !isInterruptHandler(fn))
+    return false;
+  int nesting = 0;
+  for (const char letter : fn.declaration.parameters) {
+    nesting += letter == '(' ? 1 : letter == ')' ? -1 : 0;
+    if (letter == ',' && nesting == 0)
+      return true;
+  }
+  return false;
+}
+
 bool setsUpFramePointer(const Function& fn, const FrameRegisters& registers) {
   return asksForFramePointer(fn) || cannotDoWithoutFramePointer(fn, registers);
 }

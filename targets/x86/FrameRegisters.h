@@ -18,6 +18,12 @@ struct FrameRegisters {
 
 FrameRegisters frameRegisters(const Function& fn, const X86Target& target);
 
+/// An interrupt handler has no return address, so its arguments lie a word lower than their offsets say.
+bool isInterruptHandler(const Function& fn);
+/// Whether it is a 64-bit one that gets an error code. That leaves the stack aligned on entry, and the return
+/// expects a word of padding.
+bool padsErrorCode(const Function& fn, const X86Target& target);
+
 /// Needs `Frame::hasCalls` to be right.
 bool setsUpFramePointer(const Function& fn, const FrameRegisters& registers);
 

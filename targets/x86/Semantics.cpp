@@ -2,6 +2,7 @@
 #include "target/Semantics.h"
 
 #include "x86/Address.h"
+#include "x86/FrameRegisters.h"
 #include "x86/RareOpcodes.h"
 #include "x86/X86Target.h"
 
@@ -78,7 +79,7 @@ public:
     const bool hasRedZone = target_.is64Bit && !isWin64 && !fn.declaration.has("noredzone");
     return {.pointer = sp_,
             .alignment = target_.stackAlignment,
-            .entryOffset = -word_,
+            .entryOffset = padsErrorCode(fn, target_) ? 0 : -word_,
             .redZone = hasRedZone ? kRedZone : 0};
   }
 
@@ -100,7 +101,9 @@ public:
     if (instr.numOperands < at + AddressSize || !instr[at + Scale].isImm() || !instr[at + Index].isReg() ||
         !isNumber(instr[at + Displacement]) || !instr[at + Segment].isReg())
       return std::nullopt;
-    return fn.immediateOf(instr[at + Displacement]);
+    const FrameObject& object = fn.frame.objects[instr[at].frame()];
+    const bool isLower = object.isFixed && object.offset >= 0 && isInterruptHandler(fn);
+    return fn.immediateOf(instr[at + Displacement]) - (isLower ? word_ : 0);
   }
 
   std::optional<Sum> address(const Function& fn, const Instr& instr, const Instr& original,
@@ -203,6 +206,11 @@ private:
     case op::POPF32: return pop(reg::EFLAGS, sp_);
     case op::LEAVE64: return pop(reg::RBP, reg::RBP);
     case op::LEAVE: return pop(reg::EBP, reg::EBP);
+    case op::IRET:
+      // Beside the error code, it drops the padding.
+      if (target_.is64Bit && instr[0].imm() > word_)
+        out.push_back(Effect::set(sp_, {sp_, instr[0].imm() - word_}));
+      return;
     case op::ADJCALLSTACKUP64:
     case op::ADJCALLSTACKUP32:
       if (instr[1].imm() != 0)

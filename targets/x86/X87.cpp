@@ -6,6 +6,7 @@
 #include "x86/X87.h"
 
 #include "analysis/FlowGraph.h"
+#include "x86/Scrubbing.h"
 #include "x86/X87Block.h"
 
 #include <llvm/ADT/IntEqClasses.h>
@@ -117,8 +118,22 @@ private:
 } // namespace
 
 void stackifyX87(Function& fn, const Target& target) {
-  if (usesX87(fn))
-    Stackifier(fn, target.description).run();
+  if (!usesX87(fn))
+    return;
+  // The frame pass must know how much of the stack holds results, if it is to clear the rest.
+  std::vector<std::pair<BlockId, std::ptrdiff_t>> results;
+  const auto isFlat = [&](const Operand& operand) {
+    return operand.isPhysical() && target.description.contains(rc::RFP80, operand.phys());
+  };
+  for (const BlockId block : fn.layout)
+    if (const std::vector<Instr>& instrs = fn.blocks[block].instrs;
+        asksForScrubbing(fn) && !instrs.empty() && target.description.is(instrs.back(), OpcodeFlag::Return))
+      results.emplace_back(block, std::ranges::count_if(instrs.back().operands(), isFlat));
+  Stackifier(fn, target.description).run();
+  for (const auto& [block, count] : results)
+    for (std::ptrdiff_t at = 0; at < count; ++at)
+      fn.appendOperands(fn.blocks[block].instrs.back(),
+                        {Operand::implicitUse(at == 0 ? reg::ST0 : reg::ST1)});
 }
 
 } // namespace mcr::x86

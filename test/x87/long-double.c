@@ -2,7 +2,7 @@
 // RUN: %execute x86-64 %s | FileCheck %s
 // RUN: %execute x86-64 %s --ssa --cflags=-g | FileCheck %s
 // RUN: %execute x86 %s | FileCheck %s
-// RUN: %execute x86 %s --cflags='-march=i486 -mno-sse -mfpmath=387' | FileCheck %s
+// RUN: %execute x86 %s --cflags='-fzero-call-used-regs=all -march=i486 -mno-sse -mfpmath=387' | FileCheck %s
 
 #include <stdio.h>
 

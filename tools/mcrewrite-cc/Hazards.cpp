@@ -19,7 +19,6 @@ constexpr Hazard kInCode[] = {
 
 constexpr Hazard kInAttributes[] = {
     {"+lvi-load-hardening", "llc hardens loads in a pass that mcrewrite replaces"},
-    {"\"zero-call-used-regs\"=", "llc clears registers on return in a pass that mcrewrite replaces"},
     {"\"split-stack\"", "llc splits stacks in a pass that mcrewrite replaces"},
 };
 

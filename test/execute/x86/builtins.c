@@ -1,5 +1,5 @@
 // Built-in functions that reach into frames.
-// RUN: %execute x86-64 %s | FileCheck %s
+// RUN: %execute x86-64 %s --cflags='-fstack-clash-protection -fzero-call-used-regs=all' | FileCheck %s
 // RUN: %execute x86 %s --cflags=-fstack-clash-protection | FileCheck %s
 #include <stdio.h>
 #include <x86intrin.h>
@@ -37,7 +37,7 @@ OPAQUE int all_saved(int x) {
 }
 
 OPAQUE int allocates(int count) {
-  _Alignas(128) volatile char fixed[20000];
+  _Alignas(128) volatile char fixed[100000];
   int sum = 0;
   for (int round = 1; round <= count; ++round) {
     volatile char variable[round * 5000];
