@@ -52,6 +52,9 @@ void DescribedFrame::requireFixedAlignment() const {
 }
 
 void DescribedFrame::plan(const FrameUsage& usage) {
+  for (const std::string_view attribute : {"probe-stack", "split-stack"})
+    if (fn.declaration.has(attribute))
+      refuse(fn.where, "the attribute '" + std::string(attribute) + "' is not supported on this target");
   requireFixedAlignment();
   if (wantsFramePointer()) {
     if (usage.written.containsAny(description.units(shape_.framePointer)))
