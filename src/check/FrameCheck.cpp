@@ -232,6 +232,9 @@ private:
   }
 
   void runCall(const Instr& call) {
+    if (!description_.is(call, OpcodeFlag::Pseudo))
+      for (const PhysReg link : description_.implicitDefs(call.opcode))
+        links_.insertAll(description_.units(link));
     if (const std::optional<StackAddress> top = state_.stackPointer(); top && argumentBytes_) {
       if (top->offset % rules_.alignment != 0)
         c_.fail(call, "is made with a misaligned stack pointer");
@@ -277,7 +280,7 @@ private:
         requireIntact(made, reg);
       results.insertAll(units);
     }
-    results &= state_.defined;
+    results &= state_.defined - links_;
     const FrameState taken = [&] {
       FrameState state = state_;
       state.run(Instr(made.opcode, {}, made.location), describe(made), saves_);
@@ -400,6 +403,7 @@ private:
   const StackRules rules_;
   const FrameMatch match_;
   UnitSet calleeSaved_, allocatable_;
+  UnitSet links_; ///< Where calls leave their return address. A return may read these, but not as results.
   FrameState state_;
   StackMap map_;
   IdVector<BlockId, Start> starts_;

@@ -82,10 +82,7 @@ void DescribedFrame::layOut(const FrameUsage& usage, bool needsFrame) {
 
 FrameAddress DescribedFrame::locate(FrameId object, const FramePoint&) const {
   const bool fromFramePointer = hasFramePointer() && object != framePointerSlot_;
-  const FrameObject& info = fn.frame.objects[object];
-  // The sum wraps for an absurd fixed offset, which then fits no field.
-  return {fromFramePointer ? shape_.framePointer : shape_.stackPointer,
-          static_cast<std::int64_t>(static_cast<std::uint64_t>(info.offset) + fn.frame.stackSize)};
+  return {fromFramePointer ? shape_.framePointer : shape_.stackPointer, fn.frame.objects[object].offset + frameSize()};
 }
 
 // Registers

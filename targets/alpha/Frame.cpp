@@ -12,7 +12,7 @@ constexpr PhysReg kFramePointer = reg::R15, kReturnAddress = reg::R26, kProcedur
 
 /// The parts for LDAH and for a displacement.
 SplitOffset split(const Emitter& emit, std::int64_t offset) {
-  if (!fitsSigned(offset, 33) || !fitsSigned(SplitOffset(offset, 16).high, 16))
+  if (!fitsSigned(SplitOffset(offset, 16).high, 16))
     refuse(emit.location.source,
            "the frame is too large: LDAH and LDA cannot form the offset " + std::to_string(offset));
   return {offset, 16};
@@ -40,6 +40,12 @@ class AlphaFrame final : public DescribedFrame {
 public:
   AlphaFrame(Function& fn, const DescribedTarget& target)
       : DescribedFrame(fn, target, {kStackPointer, kFramePointer, 16, 0}) {}
+
+  void plan(const FrameUsage& usage) override {
+    DescribedFrame::plan(usage);
+    if (usage.written.containsAny(description.units(kReturnAddress)) && !savesReturnAddress())
+      refuseMention(kReturnAddress, RegFlag::Def, "holds the return address, so 'calleeSavedRegisters' must list it");
+  }
 
   void emitPrologue(Emitter& emit, const UnitSet& live) override {
     loadGlobalPointer(emit, Operand::kill(kProcedureValue, diesWhenSaved(kProcedureValue, live)));
@@ -83,11 +89,13 @@ public:
     DescribedFrame::finish();
     addLiveIn(fn.entry(), kProcedureValue);
     addLiveIn(fn.entry(), kReturnAddress);
-    if (std::ranges::count(saves, kReturnAddress, &SavedRegister::reg) == 0)
+    if (!savesReturnAddress())
       keepLive(kReturnAddress);
   }
 
 private:
+  bool savesReturnAddress() const { return std::ranges::count(saves, kReturnAddress, &SavedRegister::reg) != 0; }
+
   // BSR reaches only code that has the same global pointer.
   void afterCall(Emitter& emit) override {
     if (emit.out.back().opcode != op::JSR)

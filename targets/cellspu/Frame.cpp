@@ -60,9 +60,7 @@ public:
 
   void eliminate(Emitter& emit, Instr instr, std::size_t at, const FramePoint& point) override {
     const std::size_t field = instr.opcode == op::AIr32 ? 2 : 1;
-    std::int64_t offset = locate(instr[at].frame(), point).offset;
-    if (fitsSigned(offset, 62))
-      offset += instr[field].imm();
+    const std::int64_t offset = locate(instr[at].frame(), point).offset + instr[field].imm();
     if (fieldOf(description.info(instr.opcode), field).holds(offset)) {
       instr[at] = Operand::use(kStackPointer);
       instr[field] = Operand::immediate(offset);

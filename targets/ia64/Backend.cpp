@@ -44,6 +44,11 @@ private:
     if (instr.opcode == op::ADDIMM22 && !instr[1].isFrame() && !fitsAddition(instr))
       refuse(instr.where(),
              "operand 2 of ADDIMM22 must be from -8192 to 8191, unless it is added to '$r0' to '$r3'");
+    const auto isSpecial = [](const Operand& operand) {
+      return operand.isPhysical() && (operand.phys() == reg::RP || operand.phys() == reg::AR_PFS);
+    };
+    if ((instr.isCopy() || instr.opcode == op::MOV) && isSpecial(instr[0]) && isSpecial(instr[1]))
+      refuse(instr.where(), "a move to '$rp' or '$ar_pfs' must come from a general register");
     if (instr.opcode == op::ALLOC && !fn.frame.isCalleeSavedInfoValid)
       refuse(instr.where(), "ALLOC belongs to the prologue, which the frame pass writes");
   }

@@ -62,8 +62,6 @@ public:
     if (expandPredicateAccess(emit, instr))
       return;
     const auto [base, offset] = locate(instr[at].frame(), point);
-    if (!fitsSigned(offset, 62))
-      refuse(instr.where(), "the offset of this frame object does not fit in 62 bits");
     if (instr.opcode == op::ADDS || instr.opcode == op::ADDIMM22) {
       add(emit, instr[0].phys(), base, offset + instr[2].imm());
       emit.out.back()[0] = instr[0];
