@@ -69,8 +69,13 @@ bool HexagonFrame::savesPerPath() const {
 std::optional<StagingRules> HexagonFrame::staging() const {
   if (!isStaged_)
     return std::nullopt;
-  return StagingRules{.stackPointer = kStackPointer, .entryDepth = kOutside, .linkedDepth = size_, .bodyDepth = size_,
-                      .leanBodyDepth = size_, .redZone = 0, .pushable = 0};
+  return StagingRules{.stackPointer = kStackPointer,
+                      .entryDepth = kOutside,
+                      .linkedDepth = size_,
+                      .bodyDepth = size_,
+                      .leanBodyDepth = size_,
+                      .redZone = 0,
+                      .pushable = 0};
 }
 
 void HexagonFrame::chooseAlignedBase(const BodySurvey& body) {
@@ -127,13 +132,17 @@ std::int64_t HexagonFrame::planSaves(const FrameUsage& usage) {
 /// lies a whole number of vectors below r30, where unaligned accesses reach it.
 std::int64_t HexagonFrame::planEmergencySlots(const BodySurvey& body, std::int64_t depth) {
   const bool lacksVector = body.needsScratchVector && (body.named & kAllVectors) == kAllVectors;
-  const bool lacksIntegers = body.mayNeedScratchInteger && std::popcount(kCallerSavedIntegers & ~body.named) < kMostTemporaries;
+  const bool lacksIntegers =
+      body.mayNeedScratchInteger && std::popcount(kCallerSavedIntegers & ~body.named) < kMostTemporaries;
   for (int count = 0; count < kMostTemporaries; ++count) {
     if (lacksVector) {
       const std::uint32_t bytes = vectorBytes(description);
       depth = alignUp(depth + bytes, bytes);
-      emergencySlots.push_back(fn.frame.add(
-          {.kind = FrameObjectKind::SpillSlot, .isFixed = true, .offset = -depth, .size = bytes, .alignment = 8}));
+      emergencySlots.push_back(fn.frame.add({.kind = FrameObjectKind::SpillSlot,
+                                             .isFixed = true,
+                                             .offset = -depth,
+                                             .size = bytes,
+                                             .alignment = 8}));
     } else if (lacksIntegers) {
       addEmergencySlot(rc::IntRegs);
     }
@@ -150,13 +159,15 @@ FrameAddress HexagonFrame::locate(FrameId id, const FramePoint& point) const {
   }
   if (object.isFixed || !isRealigned())
     return {kFramePointer, object.offset};
-  return stackMoves_ ? FrameAddress{alignedBase_, object.offset} : FrameAddress{kStackPointer, object.offset + size_};
+  return stackMoves_ ? FrameAddress{alignedBase_, object.offset}
+                     : FrameAddress{kStackPointer, object.offset + size_};
 }
 
 void HexagonFrame::eliminate(Emitter& emit, Instr instr, std::size_t at, const FramePoint& point) {
   const FrameId id = instr[at].frame();
   const FrameObject& object = fn.frame.objects[id];
-  const std::int64_t displacement = hasOffsetAfter(description, instr, at) ? fn.immediateOf(instr[at + 1]) : 0;
+  const std::int64_t displacement =
+      hasOffsetAfter(description, instr, at) ? fn.immediateOf(instr[at + 1]) : 0;
   if (!fitsSigned(displacement, 32) || !fitsSigned(object.offset, 32))
     refuse(instr.where(), "the offset from the frame does not fit in 32 bits");
   const FrameAddress start = locate(id, point);
@@ -171,9 +182,14 @@ void HexagonFrame::eliminate(Emitter& emit, Instr instr, std::size_t at, const F
       reachOf(description, instr, at).holds(address.offset + size_))
     address = {kStackPointer, address.offset + size_};
 
-  const std::uint64_t granted = object.isFixed ? std::min<std::uint64_t>(object.alignment, stackAlignment) : object.alignment;
+  const std::uint64_t granted =
+      object.isFixed ? std::min<std::uint64_t>(object.alignment, stackAlignment) : object.alignment;
   const std::uint64_t misalignment = granted | static_cast<std::uint64_t>(displacement);
-  StackAccess(emit, options_.usesExtenders || mustExtend).rewrite(instr, at, address, misalignment & -misalignment);
+  StackAccess(emit, options_.usesExtenders || mustExtend)
+      .rewrite(instr, at, address, misalignment & -misalignment);
+  // At -O0 llc names a copy of the aligned base here. Its value is not needed, but its kill flag is.
+  if (instr.opcode == op::PS_fia && instr[1].isPhysical() && instr[1].phys() != declaredBase_)
+    fn.appendOperands(emit.out.back(), {Operand::implicitUse(instr[1].phys(), instr[1].flags)});
 }
 
 bool HexagonFrame::expand(Emitter& emit, const Instr& instr, const FramePoint&) {
@@ -223,7 +239,8 @@ void HexagonFrame::finish() {
     std::erase_if(fn.targetInfo, [](const KeyValue& entry) { return entry.key == kAlignedBaseKey; });
   } else {
     Instr& aligna = *std::ranges::find(fn.blocks[fn.entry()].instrs, op::PS_aligna, &Instr::opcode);
-    const std::array operands{Operand::def(alignedBase_), Operand::use(kFramePointer), Operand::immediate(-aligna[1].imm())};
+    const std::array operands{Operand::def(alignedBase_), Operand::use(kFramePointer),
+                              Operand::immediate(-aligna[1].imm())};
     aligna = fn.makeInstr(op::A2_andir, operands, aligna.location);
     aligna.flags = InstrFlag::FrameSetup;
   }
