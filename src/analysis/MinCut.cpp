@@ -1,5 +1,7 @@
-// Finds a maximum flow by rounds of depth-first search. Unlike a search for shortest paths, one round serves
-// all the sinks that hang off a long chain of blocks, so control-flow graphs need only a few.
+// Finds a maximum preflow in waves. Each wave ranks the nodes that can still reach the sink, and sweeps all
+// their excess toward it, farthest first. What the many sources along a chain of blocks put in thus travels
+// together, where augmenting paths would walk the chain once for each. Excess that is stuck stays where it is:
+// the cut does not depend on it.
 #include "analysis/MinCut.h"
 
 #include <algorithm>
@@ -7,113 +9,122 @@
 namespace mcr {
 namespace {
 
-constexpr std::uint32_t kNoArc = 0xffffffff;
-constexpr std::int64_t kStepsPerArc = 64;
-/// Less room than this share of an edge's cost is rounding error.
+constexpr int kMostWaves = 24;
 constexpr float kTolerance = 1e-4F;
-constexpr float kNearlyUncuttable = MinCut::kUncuttable / 2;
+/// Stands in for the flow of an uncuttable edge from the source, so that it saturates no other such edge.
+constexpr float kFlood = 1e21F;
+constexpr float kNearlyFlood = kFlood / 2;
 
 } // namespace
 
-bool MinCut::Arc::isOpen() const { return room > scale * kTolerance; }
-
 void MinCut::reset(std::uint32_t extra) {
   arcs_.clear();
-  firstArc_.assign(2 + extra, kNoArc);
-  direct_ = 0;
+  order_.clear();
+  vertices_.assign(2 + extra, {});
 }
 
-MinCut::Node MinCut::addNode() {
-  firstArc_.push_back(kNoArc);
-  return firstArc_.size() - 1;
+void MinCut::addArcs(Node from, Node to, float cost, float reverseCost) {
+  const auto finite = [](float value) { return value < kNearlyFlood ? value : 0; };
+  const float dust = kTolerance * std::max(finite(cost), finite(reverseCost));
+  const auto at = static_cast<std::uint32_t>(arcs_.size());
+  arcs_.push_back({to, vertices_[from].firstArc, cost, dust});
+  vertices_[from].firstArc = at;
+  arcs_.push_back({from, vertices_[to].firstArc, reverseCost, dust});
+  vertices_[to].firstArc = at + 1;
 }
 
-void MinCut::addEdge(Node from, Node to, float cost, float reverseCost) {
-  if (from == to)
-    return;
-  if (from <= kSink && to <= kSink) {
-    direct_ += from == kSource ? cost : reverseCost;
-    return;
+void MinCut::drain(Vertex& vertex) {
+  const float amount = std::min(vertex.excess, vertex.drain);
+  total_ += amount;
+  vertex.excess -= amount;
+  vertex.drain = amount < vertex.drain * (1 - kTolerance) ? vertex.drain - amount : 0;
+}
+
+/// True if a node that it reaches has excess.
+bool MinCut::rankFromSink() {
+  std::size_t ranked = 0;
+  for (const Node node : order_) {
+    vertices_[node].rank = vertices_[node].drain > 0 ? ranked : kUnranked;
+    if (vertices_[node].drain > 0)
+      order_[ranked++] = node;
   }
-  const auto finite = [](float value) { return value < kNearlyUncuttable ? value : 0; };
-  const float scale = std::max(finite(cost), finite(reverseCost));
-  arcs_.push_back({to, firstArc_[from], cost, scale});
-  firstArc_[from] = arcs_.size() - 1;
-  arcs_.push_back({from, firstArc_[to], reverseCost, scale});
-  firstArc_[to] = arcs_.size() - 1;
-}
-
-void MinCut::send(std::uint32_t arc, float amount) {
-  arcs_[arc].room -= amount;
-  arcs_[arc ^ 1].room += amount;
-}
-
-float MinCut::pushFlow() {
-  nextArc_ = firstArc_;
-  onPath_.assign(firstArc_.size(), 0);
-  onPath_[kSource] = 1;
-  path_.assign(1, {kSource, kUncuttable, 0});
-  for (;; --budget_) {
-    Visit& visit = path_.back();
-    std::uint32_t& at = nextArc_[visit.node];
-    const float left = visit.offered - visit.pushed;
-    const bool spent = left <= visit.offered * 1e-6F;
-    if (spent || at == kNoArc || budget_ < 0) {
-      const float pushed = spent ? visit.offered : visit.pushed;
-      onPath_[visit.node] = 0;
-      path_.pop_back();
-      if (path_.empty())
-        return pushed;
-      send(nextArc_[path_.back().node], pushed);
-      path_.back().pushed += pushed;
-      continue;
-    }
-    const Arc& arc = arcs_[at];
-    const float amount = std::min(left, arc.room);
-    if (!arc.isOpen() || onPath_[arc.to] != 0 || (arc.to != kSink && nextArc_[arc.to] == kNoArc)) {
-      at = arc.next;
-    } else if (arc.to == kSink) {
-      send(at, amount);
-      visit.pushed += amount;
-    } else {
-      onPath_[arc.to] = 1;
-      path_.push_back({arc.to, amount, 0});
-    }
-  }
-}
-
-void MinCut::markSides(Tie tie, bool onlyUncuttable) {
-  const bool forward = tie == Tie::NearSource;
-  const std::uint8_t reached = forward ? 1 : 0;
-  sourceSide_.assign(firstArc_.size(), 1 - reached);
-  sourceSide_[kSource] = sourceSide_[kSink] = reached;
-  work_.assign(1, forward ? kSource : kSink);
-  while (!work_.empty()) {
-    const Node node = work_.back();
-    work_.pop_back();
-    for (std::uint32_t at = firstArc_[node]; at != kNoArc; at = arcs_[at].next) {
-      const Arc& along = arcs_[forward ? at : at ^ 1];
-      const Node next = arcs_[at].to;
-      if (sourceSide_[next] != reached &&
-          (onlyUncuttable ? along.room >= kNearlyUncuttable : along.isOpen())) {
-        sourceSide_[next] = reached;
-        work_.push_back(next);
+  order_.resize(ranked);
+  bool anyExcess = false;
+  for (std::size_t next = 0; next < order_.size(); ++next) {
+    const Vertex& vertex = vertices_[order_[next]];
+    anyExcess |= vertex.excess > 0;
+    for (std::uint32_t at = vertex.firstArc; at != kNoArc; at = arcs_[at].next) {
+      const Arc &away = arcs_[at], &toward = arcs_[at ^ 1];
+      if (vertices_[away.to].rank == kUnranked && toward.room > toward.dust) {
+        vertices_[away.to].rank = order_.size();
+        order_.push_back(away.to);
       }
     }
   }
-  sourceSide_[kSource] = 1;
-  sourceSide_[kSink] = 0;
+  return anyExcess;
 }
 
-float MinCut::solve(Tie tie) {
-  budget_ = 1024 + (kStepsPerArc * static_cast<std::int64_t>(arcs_.size()));
-  float total = direct_;
-  for (float pushed = arcs_.empty() ? 0 : 1; pushed > 0 && budget_ >= 0 && total < kNearlyUncuttable;
-       total += pushed)
-    pushed = pushFlow();
-  const bool impossible = total >= kNearlyUncuttable;
-  markSides(tie, budget_ < 0 && !impossible);
-  return impossible ? kUncuttable : total;
+void MinCut::pushTowardSink() {
+  for (std::size_t rank = order_.size(); rank-- > 0;) {
+    Vertex& vertex = vertices_[order_[rank]];
+    if (vertex.excess <= 0)
+      continue;
+    if (vertex.drain > 0)
+      drain(vertex);
+    for (std::uint32_t at = vertex.firstArc; at != kNoArc && vertex.excess > 0; at = arcs_[at].next) {
+      Arc& arc = arcs_[at];
+      Vertex& next = vertices_[arc.to];
+      if (next.rank >= rank || arc.room <= arc.dust)
+        continue;
+      const float amount = std::min(vertex.excess, arc.room);
+      arc.room -= amount;
+      arcs_[at ^ 1].room += amount;
+      vertex.excess -= amount;
+      next.excess += amount;
+    }
+  }
+}
+
+/// Takes from the sink's side all that an uncuttable edge ties to the source. False if that ties the sink too.
+bool MinCut::retreatFromFloods() {
+  std::vector<Node> work;
+  for (Node node = kSink + 1; node < vertices_.size(); ++node) {
+    vertices_[node].rank = vertices_[node].excess < kNearlyFlood ? vertices_[node].rank : kUnranked;
+    if (onSourceSide(node))
+      work.push_back(node);
+  }
+  while (!work.empty()) {
+    const Vertex& vertex = vertices_[work.back()];
+    work.pop_back();
+    if (vertex.drain >= kNearlyFlood)
+      return false;
+    for (std::uint32_t at = vertex.firstArc; at != kNoArc; at = arcs_[at].next) {
+      if (arcs_[at].room >= kNearlyFlood && !onSourceSide(arcs_[at].to)) {
+        vertices_[arcs_[at].to].rank = kUnranked;
+        work.push_back(arcs_[at].to);
+      }
+    }
+  }
+  return true;
+}
+
+float MinCut::solve() {
+  total_ = vertices_[kSink].excess;
+  vertices_[kSink].rank = 0;
+  for (Node node = kSink + 1; node < vertices_.size(); ++node) {
+    Vertex& vertex = vertices_[node];
+    vertex.excess = std::min(vertex.excess, kFlood);
+    if (vertex.drain > 0) {
+      drain(vertex);
+      order_.push_back(node);
+    }
+  }
+  bool isOpen = rankFromSink();
+  for (int wave = 0; isOpen && wave < kMostWaves; ++wave) {
+    pushTowardSink();
+    isOpen = rankFromSink();
+  }
+  return total_ >= kNearlyFlood || (isOpen && !retreatFromFloods()) ? kUncuttable : total_;
 }
 
 } // namespace mcr

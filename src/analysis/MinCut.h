@@ -12,44 +12,63 @@ public:
   using Node = std::uint32_t;
   static constexpr Node kSource = 0, kSink = 1;
   static constexpr float kUncuttable = 1e30F;
-  /// Which of several equally cheap cuts to take.
-  enum class Tie : std::uint8_t { NearSource, NearSink };
 
   /// Leaves the source, the sink and `extra` more nodes, numbered from 2.
   void reset(std::uint32_t extra = 0);
-  Node addNode();
+  Node addNode() {
+    vertices_.emplace_back();
+    return vertices_.size() - 1;
+  }
   /// `cost` is paid if `from` ends on the source's side and `to` on the sink's; `reverseCost` if the
   /// opposite.
-  void addEdge(Node from, Node to, float cost, float reverseCost = 0);
-  /// The cut's cost, which is at least `kUncuttable` if there is none. Work is capped in proportion to the
-  /// graph; past the cap the cut avoids uncuttable edges but may not be the cheapest.
-  float solve(Tie tie);
-  bool onSourceSide(Node node) const { return sourceSide_[node] != 0; }
+  void addEdge(Node from, Node to, float cost, float reverseCost = 0) {
+    if (from > kSink && to > kSink) {
+      addArcs(from, to, cost, reverseCost);
+      return;
+    }
+    addTerminal(from, to, cost);
+    addTerminal(to, from, reverseCost);
+  }
+  /// Of the cheapest cuts, finds the one nearest the sink, and returns its cost: `kUncuttable` if there is
+  /// none. Work is capped in proportion to the graph; past the cap the cut avoids uncuttable edges but may not
+  /// be the cheapest.
+  float solve();
+  bool onSourceSide(Node node) const { return vertices_[node].rank == kUnranked; }
 
 private:
-  struct Arc {
-    bool isOpen() const;
+  static constexpr std::uint32_t kNoArc = 0xffffffff, kUnranked = 0xffffffff;
 
+  /// Edges to and from the terminals, which are most, need no arcs.
+  struct Vertex {
+    float excess = 0, drain = 0;
+    std::uint32_t firstArc = kNoArc;
+    std::uint32_t rank = kUnranked; ///< Its place in `order_`.
+  };
+  /// Its twin is the one whose index differs in the lowest bit.
+  struct Arc {
     Node to;
     std::uint32_t next;
-    float room, scale;
-  };
-  struct Visit {
-    Node node;
-    float offered, pushed;
+    float room;
+    float dust; ///< Less room than this is rounding error.
   };
 
-  float pushFlow();
-  void send(std::uint32_t arc, float amount);
-  void markSides(Tie tie, bool onlyUncuttable);
+  void addTerminal(Node from, Node to, float cost) {
+    if (from == kSource && to != kSource)
+      vertices_[to].excess += cost;
+    else if (to == kSink && from != kSink)
+      vertices_[from].drain += cost;
+  }
+  void addArcs(Node from, Node to, float cost, float reverseCost);
+  void drain(Vertex& vertex);
+  bool rankFromSink();
+  void pushTowardSink();
+  bool retreatFromFloods();
 
+  std::vector<Vertex> vertices_;
   std::vector<Arc> arcs_;
-  std::vector<std::uint32_t> firstArc_, nextArc_;
-  std::vector<Visit> path_;
-  std::vector<Node> work_;
-  std::vector<std::uint8_t> sourceSide_, onPath_;
-  std::int64_t budget_ = 0;
-  float direct_ = 0;
+  /// The nodes that can still reach the sink, nearest first.
+  std::vector<Node> order_;
+  float total_ = 0;
 };
 
 } // namespace mcr

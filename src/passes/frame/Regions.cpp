@@ -80,7 +80,7 @@ Region RegionFinder::enclose(const Region& needed) {
   join(MinCut::kSource, node(fn_.entry()), 1 + kSiteCost);
   for (const EdgeId edge : flow_.edges().ids())
     join(node(flow_[edge].from), node(flow_[edge].to), crossingCost(edge));
-  cut_.solve(MinCut::Tie::NearSink);
+  cut_.solve();
 
   Region region(fn_.blocks.size());
   for (const BlockId block : flow_.order())

@@ -279,7 +279,7 @@ private:
           cut_.addEdge(nodes_[range], MinCut::kSink, bond.weight);
       });
     }
-    cut_.solve(MinCut::Tie::NearSink);
+    cut_.solve();
     for (const RangeId range : region_)
       if (cut_.onSourceSide(nodes_[range]))
         palette_.assign(range, candidate);

@@ -21,6 +21,10 @@ enum class AccountId : std::uint32_t {};
 constexpr int kOverflow = 160;
 /// A bargain is taken if it is nearly as good as the best may still be, which bounds the repricing.
 constexpr float kGoodEnough = 0.9F;
+/// A price stands until the relief has fallen to this share.
+constexpr float kSamePrice = 0.85F;
+/// Pricing looks this many gaps ahead for cheaper places to reload.
+constexpr std::size_t kReach = 48, kReachPerSource = 3;
 /// Blocks that run this seldom per call are not worth many rounds.
 constexpr float kRare = 0.02F, kRareTierWidth = 1e4F;
 
@@ -29,10 +33,11 @@ struct Bargain {
   AccountId account;
   /// The most that its stores can run.
   float storeRuns;
+  /// Its gaps that may still relieve something, hottest first, in `open_`.
+  std::uint32_t firstOpen = 0, endOpen = 0;
   float reloadsPaid = 0, reloads = 0, storesNeeded = 0;
-  float relief = 0;
+  float relief = 0, reliefWhenPriced = 0;
   std::uint32_t tier = 0, version = 0;
-  std::uint32_t sources = 0; ///< How many gaps had to go when `reloads` was found.
 };
 
 /// Bargains that one store serves.
@@ -55,16 +60,16 @@ public:
   Evictor(const Problem& problem, const Costs& costs, const Tactic& tactic, Pressure& pressure, Gaps& gaps)
       : problem_(problem), flow_(problem.flow), costs_(costs), tactic_(tactic), pressure_(pressure),
         gaps_(gaps), bargainOf_(gaps.all.size(), BargainId::None), nodeOf_(gaps.all.size()),
-        arrival_(gaps.all.size(), -1), storeRuns_(gaps.all.size()), lastTurn_(gaps.holders.size()),
+        reloadsBefore_(gaps.all.size()), storeRuns_(gaps.all.size()), lastTurn_(gaps.holders.size()),
         usedIn_(flow_.loops().size()), writtenIn_(flow_.loops().size()) {}
 
   std::vector<HolderId> run() {
     std::vector<std::pair<BlockId, GapId>> tight;
+    tight.reserve(gaps_.all.size());
     for (const Gap& gap : gaps_.all)
       if (!gap.points.empty())
         tight.emplace_back(gap.block, gaps_.idOf(gap));
     tightGaps_ = {problem_.fn.blocks.size(), tight};
-    formBargains();
 
     std::vector<BlockId> blocks;
     for (const BlockId block : flow_.order()) {
@@ -75,6 +80,9 @@ public:
         trimOverflow(block);
     }
     std::ranges::sort(blocks, {}, [&](BlockId block) { return std::pair(-flow_.frequency(block), block); });
+    formBargains();
+    listOpenGaps(blocks);
+    std::ranges::fill(nodeOf_, MinCut::kSink);
     for (auto next = blocks.begin(); next != blocks.end();)
       next = relieveTier(next, blocks.end());
 
@@ -90,8 +98,7 @@ private:
   // Forming bargains
 
   void formBargains() {
-    std::vector<std::pair<BargainId, GapId>> members;
-    members.reserve(gaps_.all.size());
+    
     for (const HolderId id : gaps_.holders.ids()) {
       const Holder& holder = gaps_.holders[id];
       const float writes = markLoops(id);
@@ -114,16 +121,26 @@ private:
               bargains_.add({id, isOwn ? current : shared, isOwn ? flow_.frequency(gap.block) : writes});
         }
         bargainOf_[gaps_.idOf(gap)] = bargainOf_[root];
-        members.emplace_back(bargainOf_[root], gaps_.idOf(gap));
+        bargains_[bargainOf_[root]].endOpen += gap.points.empty() ? 0 : 1;
       }
     }
-    members_ = {bargains_.size(), members};
+  }
 
+  void listOpenGaps(std::span<const BlockId> hottestFirst) {
     std::vector<std::pair<AccountId, BargainId>> served;
-    for (const BargainId id : bargains_.ids())
-      if (std::ranges::any_of(members_[id], [&](GapId gap) { return !gaps_.all[gap].points.empty(); }))
-        served.emplace_back(bargains_[id].account, id);
+    std::uint32_t total = 0;
+    for (const BargainId id : bargains_.ids()) {
+      Bargain& bargain = bargains_[id];
+      if (bargain.endOpen != 0)
+        served.emplace_back(bargain.account, id);
+      bargain.firstOpen = total;
+      total += std::exchange(bargain.endOpen, total);
+    }
     served_ = {accounts_.size(), served};
+    open_.resize(total);
+    for (const BlockId block : hottestFirst)
+      for (const GapId gap : tightGaps_[block])
+        open_[bargains_[bargainOf_[gap]].endOpen++] = gap;
   }
 
   static std::uint32_t stamp(HolderId id) { return index(id) + 1; }
@@ -249,7 +266,7 @@ private:
           candidates.push_back(bargainOf_[gap]);
     }
     for (const BargainId id : candidates) {
-      bargains_[id].relief = -1;
+      bargains_[id].reliefWhenPriced = MinCut::kUncuttable;
       if (reprice(id))
         offer(id);
     }
@@ -272,7 +289,7 @@ private:
     const Bargain& bargain = bargains_[id];
     const Holder& holder = gaps_.holders[bargain.holder];
     const float share = served_[bargain.account].size() > 1 ? tactic_.sharedStoreShare : 1;
-    const float price = std::max(bargain.reloads - bargain.reloadsPaid, 0.F) +
+    const float price = bargain.reloads +
                         (share * costs_.store(holder) *
                          std::max(bargain.storesNeeded - accounts_[bargain.account].paid, 0.F));
     return bargain.relief /
@@ -285,80 +302,87 @@ private:
     const Holder& holder = gaps_.holders[bargain.holder];
     float relief = 0, hottest = 0;
     sources_.clear();
-    for (const GapId member : members_[id]) {
-      const Gap& gap = gaps_.all[member];
+    std::uint32_t at = bargain.firstOpen;
+    for (; at < bargain.endOpen; ++at) {
+      const Gap& gap = gaps_.all[open_[at]];
       const float frequency = flow_.frequency(gap.block);
-      const int points =
-          gap.isEvicted || frequency < floor_ ? 0 : pressure_.relief(gap.points, holder.footprint);
-      if (points > 0)
-        hottest = std::max(hottest, storeRuns_[member]);
-      if (points > 0 || gap.isEvicted)
-        sources_.push_back(member);
-      relief += frequency * static_cast<float>(points);
+      if (frequency < floor_)
+        break;
+      if (const int points = gap.isEvicted ? 0 : pressure_.relief(gap.points, holder.footprint); points > 0) {
+        hottest = std::max(hottest, storeRuns_[open_[at]]);
+        relief += frequency * static_cast<float>(points);
+        sources_.push_back(open_[at]);
+      }
     }
-    const bool isStale = bargain.relief < 0 || bargain.sources != sources_.size();
+    // Pressure only falls, so a gap that relieves nothing now never will.
+    const bool hasShrunk = at - bargain.firstOpen != sources_.size();
+    bargain.firstOpen = at - sources_.size();
+    std::ranges::copy(sources_, open_.begin() + bargain.firstOpen);
     bargain.relief = relief;
-    if (relief > 0 && isStale) {
-      bargain.sources = sources_.size();
+    solved_ = BargainId::None;
+    if (relief > 0 && (bargain.reliefWhenPriced == MinCut::kUncuttable ||
+                       (hasShrunk && relief < kSamePrice * bargain.reliefWhenPriced))) {
+      bargain.reliefWhenPriced = relief;
       bargain.reloads = cutReloads(id);
       // One store can serve all the reloads of a loop that does not write the value.
       const bool isHoisted = hottest < floor_;
-      bargain.storesNeeded =
-          std::min(bargain.storeRuns,
-                   isHoisted ? hottest : std::max(hottest, bargain.reloads / costs_.restore(holder)));
+      const float runs = (bargain.reloadsPaid + bargain.reloads) / costs_.restore(holder);
+      bargain.storesNeeded = std::min(bargain.storeRuns, isHoisted ? hottest : std::max(hottest, runs));
     }
     return relief > 0;
   }
 
-  float arrival(GapId id) {
-    if (arrival_[id] < 0)
-      arrival_[id] = costs_.arriveEvicted(gaps_.holders[gaps_.all[id].holder], gaps_.all[id]);
-    return arrival_[id];
-  }
-
-  /// The cheapest reloads if `sources_` are evicted. Appends the gaps that they reach.
+  /// What evicting `sources_` adds to the reloads, at least. Leaves the gaps that it looked at in `reached_`.
   float cutReloads(BargainId id) {
     const Holder& holder = gaps_.holders[bargains_[id].holder];
     const float restore = costs_.restore(holder);
     solved_ = id;
     cut_.reset();
-    for (const GapId member : members_[id])
-      nodeOf_[member] = MinCut::kSink;
+    for (const GapId earlier : reached_)
+      nodeOf_[earlier] = MinCut::kSink;
     for (const GapId source : sources_)
       nodeOf_[source] = MinCut::kSource;
     reached_ = sources_;
+    const std::size_t farthest = kReach + (kReachPerSource * sources_.size());
+    float refund = 0;
     for (std::size_t next = 0; next < reached_.size(); ++next) {
-      const GapId from = reached_[next];
-      if (const float cost = arrival(from); cost > 0)
-        cut_.addEdge(nodeOf_[from], MinCut::kSink, cost);
-      for (const GapLink& link : gaps_.linksOf(gaps_.all[from])) {
-        const float cost = restore * costs_.onEdge(link.edge);
-        if (bargainOf_[link.to] != id) {
-          if (!gaps_.all[link.to].isEvicted)
-            cut_.addEdge(nodeOf_[from], MinCut::kSink, cost);
+      const Gap& gap = gaps_.all[reached_[next]];
+      const MinCut::Node node = nodeOf_[reached_[next]];
+      refund += reloadsBefore_[reached_[next]];
+      cut_.addEdge(MinCut::kSource, node, reloadsBefore_[reached_[next]]);
+      const std::span<const GapLink> links = gaps_.linksOf(gap);
+      if (links.empty())
+        cut_.addEdge(node, MinCut::kSink, costs_.arriveEvicted(holder, gap));
+      for (const GapLink& link : links) {
+        if (gaps_.all[link.to].isEvicted)
           continue;
-        }
-        if (nodeOf_[link.to] == MinCut::kSink) {
+        if (nodeOf_[link.to] == MinCut::kSink && bargainOf_[link.to] == id && reached_.size() < farthest) {
           nodeOf_[link.to] = cut_.addNode();
           reached_.push_back(link.to);
         }
-        cut_.addEdge(nodeOf_[from], nodeOf_[link.to], cost);
+        cut_.addEdge(node, nodeOf_[link.to], restore * costs_.onEdge(link.edge));
       }
     }
-    return cut_.solve(MinCut::Tie::NearSink);
+    return std::max(cut_.solve() - refund, 0.F);
   }
 
   void take(BargainId id) {
     Bargain& bargain = bargains_[id];
     const Holder& holder = gaps_.holders[bargain.holder];
     if (solved_ != id)
-      cutReloads(id);
-    solved_ = BargainId::None;
-    for (const GapId member : reached_)
-      if (Gap& gap = gaps_.all[member];
-          cut_.onSourceSide(nodeOf_[member]) && !std::exchange(gap.isEvicted, true))
-        pressure_.draw(gap.points, holder.footprint, -1);
-    bargain.reloadsPaid = bargain.reloads;
+      bargain.reloads = cutReloads(id);
+    const float restore = costs_.restore(holder);
+    for (const GapId member : reached_) {
+      if (!cut_.onSourceSide(nodeOf_[member]))
+        continue;
+      Gap& gap = gaps_.all[member];
+      gap.isEvicted = true;
+      pressure_.draw(gap.points, holder.footprint, -1);
+      for (const GapLink& link : gaps_.linksOf(gap))
+        reloadsBefore_[link.to] += restore * costs_.onEdge(link.edge);
+    }
+    bargain.reloadsPaid += bargain.reloads;
+    bargain.relief = 0;
     lastTurn_[bargain.holder] = ++turn_;
 
     float& paid = accounts_[bargain.account].paid;
@@ -382,11 +406,13 @@ private:
   IdVector<GapId, BargainId> bargainOf_;
   /// A gap's parent while bargains are formed, then its node in the latest cut.
   IdVector<GapId, std::uint32_t> nodeOf_;
-  IdVector<GapId, float> arrival_, storeRuns_;
+  /// What the reloads cost that lead into a gap from evicted ones.
+  IdVector<GapId, float> reloadsBefore_;
+  IdVector<GapId, float> storeRuns_;
   IdVector<HolderId, std::uint32_t> lastTurn_;
   IdVector<LoopId, std::uint32_t> usedIn_, writtenIn_;
   Buckets<BlockId, GapId> tightGaps_;
-  Buckets<BargainId, GapId> members_;
+  std::vector<GapId> open_;
   Buckets<AccountId, BargainId> served_;
 
   std::uint32_t tier_ = 0, turn_ = 0;

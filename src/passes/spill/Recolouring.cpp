@@ -40,7 +40,8 @@ private:
   };
 
   bool isMet(RangeId range, const Bond& bond) const {
-    return palette_.wantedBy(bond, palette_.classOf(range)) == ranges_.all[range].reg;
+    const PhysReg reg = ranges_.all[range].reg;
+    return reg == (bond.isLink() ? ranges_.all[bond.other].reg : palette_.wantedBy(bond, palette_.classOf(range)));
   }
 
   void findCopies() {

@@ -4,6 +4,23 @@
 
 namespace mcr::spill {
 
+namespace {
+
+UnitSet namedUnits(const Function& fn, const Description& description) {
+  UnitSet named;
+  for (const Block& block : fn.blocks) {
+    for (const LiveIn& liveIn : block.liveIns)
+      named.insertAll(description.units(liveIn.reg));
+    for (const Instr& instr : block.instrs)
+      for (const Operand& operand : instr.operands())
+        if (operand.isPhysical())
+          named.insertAll(description.units(operand.phys()));
+  }
+  return named;
+}
+
+} // namespace
+
 RegisterFile::RegisterFile(const Function& fn, const Target& target, std::span<const RegClassId> classes)
     : reserved(target.reservedRegisters(fn)), description_(target.description),
       slots_(description_.classes.size()) {
@@ -73,16 +90,28 @@ void RegisterFile::assignCells(const Function& fn, const Target& target, const U
     PhysReg footprint;
     auto operator<=>(const Claim&) const = default;
   };
-  // So many of each kind come before any class's turn, as one instruction may need them all.
-  constexpr int kAssured = 8;
+  std::size_t candidates = 0;
+  RegSet listed;
+  for (const ClassInfo& info : classes_)
+    for (const Candidate& candidate : info.order)
+      listed.insert(target.footprint(candidate.reg));
+  listed.forEach([&](PhysReg) { ++candidates; });
+  // So many of each kind come before any class's turn, as one instruction may need them all. Those that the
+  // function names may not be free for it.
+  constexpr int kAssured = 16;
+  const UnitSet named = candidates > Cells::kCapacity ? namedUnits(fn, description_) : UnitSet{};
   std::vector<Claim> claims;
   for (const ClassInfo& info : classes_) {
     std::array<int, 2> ranks{-kAssured, -kAssured};
     for (const Candidate& candidate : info.order) {
       const PhysReg footprint = target.footprint(candidate.reg);
+      if (candidates <= Cells::kCapacity && !listed.contains(footprint))
+        continue;
+      listed.erase(footprint);
       const std::span<const RegUnit> units = description_.units(footprint);
-      const auto rank = static_cast<float>(ranks[savedUnits.containsAny(units) ? 1 : 0]++);
-      claims.push_back({units.size(), rank / (values[info.id] + 1), footprint});
+      int& next = ranks[savedUnits.containsAny(units) ? 1 : 0];
+      const int rank = next < 0 && named.containsAny(units) ? 0 : next++;
+      claims.push_back({units.size(), static_cast<float>(rank) / (rank < 0 ? 1 : values[info.id] + 1), footprint});
     }
   }
   std::ranges::sort(claims);

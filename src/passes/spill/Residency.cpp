@@ -37,7 +37,7 @@ public:
       addReloads(holder);
       addStores(holder);
     }
-    const float cost = cut_.solve(MinCut::Tie::NearSink);
+    const float cost = cut_.solve();
     for (Gap& gap : gaps_.of(holder)) {
       const bool isEvicted = cut_.onSourceSide(nodes_[gaps_.idOf(gap)].evicted);
       if (std::exchange(gap.isEvicted, isEvicted) != isEvicted)

@@ -140,7 +140,7 @@ void Stores::placeFor(VReg value, std::span<const Demand> demands, std::span<con
     unlinked_.pop_back();
     linkEntry(block);
   }
-  if (cut_.solve(cheapest_ ? MinCut::Tie::NearSink : MinCut::Tie::NearSource) >= MinCut::kUncuttable)
+  if (cut_.solve() >= MinCut::kUncuttable)
     refuse(writes_[writes.front()].site.where,
            "a result of this branch has to go to memory, on an edge that has no room for the store");
   for (const Option& option : options_)
