@@ -9,7 +9,7 @@
 namespace mcr {
 namespace {
 
-constexpr int kMostWaves = 24;
+constexpr int kMostWaves = 12;
 constexpr float kTolerance = 1e-4F;
 /// Stands in for the flow of an uncuttable edge from the source, so that it saturates no other such edge.
 constexpr float kFlood = 1e21F;

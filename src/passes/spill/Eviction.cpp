@@ -20,13 +20,13 @@ enum class AccountId : std::uint32_t {};
 /// Past this excess, gaps go by length alone, which keeps the work on huge live sets linear.
 constexpr int kOverflow = 160;
 /// A bargain is taken if it is nearly as good as the best may still be, which bounds the repricing.
-constexpr float kGoodEnough = 0.9F;
+constexpr float kGoodEnough = 0.75F;
 /// A price stands until the relief has fallen to this share.
-constexpr float kSamePrice = 0.85F;
+constexpr float kSamePrice = 0.6F;
 /// Pricing looks this many gaps ahead for cheaper places to reload.
-constexpr std::size_t kReach = 48, kReachPerSource = 3;
+constexpr std::size_t kReach = 256, kReachPerSource = 3;
 /// Blocks that run this seldom per call are not worth many rounds.
-constexpr float kRare = 0.02F, kRareTierWidth = 1e4F;
+constexpr float kRare = 0.1F, kRareTierWidth = 1e4F;
 
 struct Bargain {
   HolderId holder;

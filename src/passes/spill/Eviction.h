@@ -7,11 +7,11 @@ namespace mcr::spill {
 /// The choices in which the global allocator's attempts differ.
 struct Tactic {
   /// Blocks whose frequencies are within this factor are relieved together.
-  float tierWidth = 4;
+  float tierWidth = 5;
   /// Scales the price of using a callee-saved register.
   float calleeSavedBias = 1.05F;
   /// The share of a store that a gap bears while other gaps of its value might come to share it.
-  float sharedStoreShare = 0.6F;
+  float sharedStoreShare = 1;
 };
 
 /// Evicts gaps until no pool is overdrawn, or nothing more can go. Returns the holders that lost a gap, those

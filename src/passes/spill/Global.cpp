@@ -8,8 +8,8 @@ namespace {
 constexpr Tactic kQuick{.tierWidth = 32};
 constexpr Tactic kUsual{};
 constexpr Tactic kOthers[] = {
-    {.tierWidth = 1.5F, .sharedStoreShare = 1},
-    {.tierWidth = 16, .calleeSavedBias = 0.7F, .sharedStoreShare = 0.3F},
+    {.tierWidth = 1.5F, .sharedStoreShare = 0.6F},
+    {.tierWidth = 16, .calleeSavedBias = 0.7F},
     {.tierWidth = 3, .calleeSavedBias = 1.6F},
 };
 

@@ -11,8 +11,9 @@ namespace {
 constexpr Position kTile = 16;
 /// Bonds lighter than this share of the copy at stake may break.
 constexpr float kLightBond = 0.3F;
-constexpr std::size_t kMostChanges = 160;
-constexpr float kNegligible = 0.01F;
+constexpr std::size_t kMostChanges = 32;
+/// Runs per call below which a copy is left alone.
+constexpr float kNegligible = 0.05F;
 
 class Recolourer {
 public:
@@ -94,7 +95,7 @@ private:
     for (std::size_t next = 1; isPossible && next < groups_.size(); ++next)
       isPossible = settle(groups_[next]);
     budget_ -= static_cast<std::int64_t>(changes_.size());
-    if (isPossible && costAfter() < costBefore_ - (kNegligible * copy.bond->weight))
+    if (isPossible && costAfter() < costBefore_ - (copy.bond->weight / 100))
       return true;
     for (const Change& change : changes_)
       palette_.unassign(change.range);
