@@ -1,7 +1,7 @@
 #include "driver/FunctionJob.h"
 
-#include "driver/AsmGotoLabels.h"
 #include "driver/DefinitionTree.h"
+#include "driver/HandBack.h"
 #include "driver/Preconditions.h"
 #include "ir/Error.h"
 #include "report/Recorder.h"
@@ -34,8 +34,8 @@ public:
       runPassesWithClobberSets(finished);
     if (changed_)
       target_.annotateForLlc(fn());
-    if (changed_ && fn().frame.isCalleeSavedInfoValid && !options_.passes.only)
-      nameAsmGotoTargets(fn(), target_.description, ".Lgoto" + std::to_string(at_) + "_");
+    if (changed_ && !options_.passes.only)
+      prepareForLlc();
     warnIfLlcCannotFinish();
     if (options_.stats || recorder_)
       count();
@@ -122,6 +122,12 @@ private:
     if (!tree.empty() && context_.module.functions.size() > 1)
       result_.log.append("# ").append(options_.dumpDefs).append(" in ").append(source_.name).append("\n");
     result_.log += tree;
+  }
+
+  void prepareForLlc() {
+    replaceNoMergeFlags(fn(), target_.description);
+    if (fn().frame.isCalleeSavedInfoValid)
+      nameAsmGotoTargets(fn(), target_.description, ".Lgoto" + std::to_string(at_) + "_");
   }
 
   void warnIfLlcCannotFinish() {

@@ -1,6 +1,7 @@
 #include "driver/TargetCache.h"
 
 #include "ir/Error.h"
+#include "target/StackAlignment.h"
 
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/Triple.h>
@@ -64,6 +65,8 @@ TargetCache::TargetCache(const Module& module, const Options& options, Backends 
            .switches = options.switches,
            .effort = options.spill.effort};
   try {
+    if (const std::int64_t bytes = module.flag(kStackAlignmentFlag).value_or(0); bytes != 0)
+      overrideStackAlignment(spec_, bytes);
     plain_ = &get({}, {});
   } catch (const InputError& error) {
     if (!options.cpu.empty() || !options.features.empty() || !options.triple.empty())

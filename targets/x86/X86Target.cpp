@@ -1,6 +1,7 @@
 #include "x86/X86Target.h"
 
 #include "ir/Error.h"
+#include "target/StackAlignment.h"
 #include "x86/Statepoints.h"
 #include "x86/Variants.h"
 #include "x86/X87.h"
@@ -37,6 +38,7 @@ X86Target::X86Target(const TargetSpec& spec, const FeatureSet& features)
   isWindows = triple.isOSWindows() || triple.isUEFI();
   isDarwin = triple.isOSDarwin();
   stackAlignment = is64Bit || isDarwin || triple.isOSLinux() || triple.isOSKFreeBSD() ? 16 : 4;
+  stackAlignment = std::max(stackAlignmentOverride(spec).value_or(stackAlignment), is64Bit ? 8U : 4U);
   findFixedRegisters();
   semantics_ = makeSemantics(*this);
 }
@@ -64,7 +66,9 @@ void X86Target::variants(const Instr& instr, std::vector<Variant>& out) const {
 }
 
 std::span<const TargetPass> X86Target::passes() const {
-  static constexpr TargetPass kPasses[] = {{kStatepointPassName, TargetPass::Stage::BeforeSpill, lowerStatepoints}, {kX87PassName, TargetPass::Stage::BeforeFrame, stackifyX87}};
+  static constexpr TargetPass kPasses[] = {
+      {kStatepointPassName, TargetPass::Stage::BeforeSpill, lowerStatepoints},
+      {kX87PassName, TargetPass::Stage::BeforeFrame, stackifyX87}};
   return kPasses;
 }
 

@@ -2,6 +2,7 @@
 
 #include "analysis/UnitLiveness.h"
 #include "passes/frame/BlockLowering.h"
+#include "target/MergeFence.h"
 
 #include <algorithm>
 
@@ -102,15 +103,11 @@ private:
     }
   }
 
-  /// Inline assembly is never merged, even if empty. llc cannot read its own `nomerge` flag.
   void preventTailMerging(Block& block) {
-    std::vector<Instr> fence;
-    Emitter(fn_, target_.description, fence, Location(block.where, TextId::None))(
-        op::INLINEASM, {fn_.textOperand(OperandKind::ExternalSymbol, "&\"\""), Operand::immediate(0)});
     const auto terminator = std::ranges::find_if(block.instrs, [&](const Instr& instr) {
       return target_.description.is(instr, OpcodeFlag::Terminator);
     });
-    block.instrs.insert(terminator, fence.front());
+    block.instrs.insert(terminator, mergeFence(fn_, Location(block.where, TextId::None)));
   }
 
   /// A register that is not saved still holds the caller's value, which llc's later passes must leave alone.
