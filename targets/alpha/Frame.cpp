@@ -87,6 +87,9 @@ public:
 
   void finish() override {
     DescribedFrame::finish();
+    for (const BlockId block : fn.layout)
+      if (fn.blocks[block].isLandingPad)
+        enterLandingPad(block);
     addLiveIn(fn.entry(), kProcedureValue);
     addLiveIn(fn.entry(), kReturnAddress);
     if (!savesReturnAddress())
@@ -95,6 +98,18 @@ public:
 
 private:
   bool savesReturnAddress() const { return std::ranges::count(saves, kReturnAddress, &SavedRegister::reg) != 0; }
+
+  /// The unwinder leaves the pad's own address in the return address's register.
+  void enterLandingPad(BlockId id) {
+    Block& pad = fn.blocks[id];
+    std::vector<Instr> code;
+    Emitter emit(fn, description, code, Location(pad.where, TextId::None));
+    loadGlobalPointer(emit, Operand::use(kReturnAddress));
+    const auto body =
+        std::ranges::find_if(pad.instrs, [](const Instr& instr) { return instr.opcode != op::EH_LABEL; });
+    pad.instrs.insert(body, code.begin(), code.end());
+    addLiveIn(id, kReturnAddress);
+  }
 
   // BSR reaches only code that has the same global pointer.
   void afterCall(Emitter& emit) override {
