@@ -134,6 +134,14 @@ void PowerPcFrame::placeBody(std::int64_t savesDepth, const FrameUsage& usage) {
   if (hasAlloca_)
     outgoingBytes_ = alignUp(outgoingBytes_, alignment_);
   depth_ = alignUp(localsDepth + outgoingBytes_, alignment_);
+
+  // Behind large arguments the emergency slots would be out of reach. Between calls, the words in which a
+  // callee saves the link and condition registers are free.
+  if (emergencySlots.empty() || hasAlloca_ || outgoingBytes_ + static_cast<std::int64_t>(alignment_) <= kNearBytes)
+    return;
+  fn.frame.objects[emergencySlots[0]].offset = subtarget_.linkOffset() - depth_;
+  if (subtarget_.is64Bit())
+    fn.frame.objects[emergencySlots[1]].offset = kConditionOffset64 - depth_;
 }
 
 void PowerPcFrame::planProbes() {
