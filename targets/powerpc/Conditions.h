@@ -8,10 +8,10 @@ namespace mcr::powerpc {
 
 /// Puts the fields, given as uses, at their own places in `to`. If `mayReadOne`, a single field may come
 /// with garbage in the other bits.
-inline Instr& readConditions(Emitter& emit, Reg to, std::span<const Operand> fields, bool mayReadOne) {
+inline Instr& readConditions(Emitter& emit, Operand to, std::span<const Operand> fields, bool mayReadOne) {
   if (fields.size() == 1 && mayReadOne)
-    return emit(op::MFOCRF, {Operand::def(to), fields.front()});
-  std::vector<Operand> operands{Operand::def(to)};
+    return emit(op::MFOCRF, {to, fields.front()});
+  std::vector<Operand> operands{to};
   for (const Operand& field : fields)
     operands.push_back(Operand::implicitUse(field.reg(), field.flags & ~RegFlag::Renamable));
   return emit(op::MFCR, operands);

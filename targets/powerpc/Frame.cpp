@@ -135,13 +135,12 @@ void PowerPcFrame::placeBody(std::int64_t savesDepth, const FrameUsage& usage) {
     outgoingBytes_ = alignUp(outgoingBytes_, alignment_);
   depth_ = alignUp(localsDepth + outgoingBytes_, alignment_);
 
-  // Behind large arguments the emergency slots would be out of reach. Between calls, the words in which a
-  // callee saves the link and condition registers are free.
-  if (emergencySlots.empty() || hasAlloca_ || outgoingBytes_ + static_cast<std::int64_t>(alignment_) <= kNearBytes)
-    return;
-  fn.frame.objects[emergencySlots[0]].offset = subtarget_.linkOffset() - depth_;
-  if (subtarget_.is64Bit())
-    fn.frame.objects[emergencySlots[1]].offset = kConditionOffset64 - depth_;
+  // Behind large arguments the emergency slots would be out of reach. Between calls the link register is
+  // free, and so is the word in which a callee saves it.
+  sheltersInLink_ = savesLink_ && !emergencySlots.empty() &&
+                    outgoingBytes_ + static_cast<std::int64_t>(alignment_) > kNearBytes;
+  if (sheltersInLink_ && !hasAlloca_)
+    fn.frame.objects[emergencySlots[1]].offset = subtarget_.linkOffset() - depth_;
 }
 
 void PowerPcFrame::planProbes() {

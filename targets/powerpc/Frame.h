@@ -71,6 +71,8 @@ private:
   std::int64_t farthestReach_ = 0;
   bool savesLink_ = false;
   bool needsTemporaries_ = false;
+  /// The link register stands in for the first emergency slot.
+  bool sheltersInLink_ = false;
   /// Something outside call sequences and locals relies on the frame.
   bool isPinned_ = false;
 };

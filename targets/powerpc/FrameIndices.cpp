@@ -75,6 +75,10 @@ std::optional<std::int64_t> PowerPcFrame::directDisplacement(const Instr& instr,
 }
 
 void PowerPcFrame::eliminate(Emitter& emit, Instr instr, std::size_t at, const FramePoint& point) {
+  if (sheltersInLink_ && instr[at].frame() == emergencySlots[0]) {
+    emit(instr[0].isDef() ? words_.fromLink : words_.toLink, {instr[0]});
+    return;
+  }
   const Addressing addressing(fn, description, instr, at);
   auto [base, offset] = locate(instr[at].frame(), point);
   offset = static_cast<std::int64_t>(static_cast<std::uint64_t>(offset) + addressing.displacement);

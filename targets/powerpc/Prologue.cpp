@@ -219,7 +219,8 @@ private:
     const PhysReg word = borrowWord();
     // Before ELFv2, the unwinder restores all fields from the one word.
     const Subtarget& subtarget = frame_.subtarget_;
-    readConditions(emit_, word, fields, subtarget.abi == Abi::ElfV2 && subtarget.has(feature::mfocrf));
+    readConditions(emit_, Operand::def(word), fields,
+                   subtarget.abi == Abi::ElfV2 && subtarget.has(feature::mfocrf));
     annotate(access(op::STW, Operand::kill(word), offsetOf(any)), any);
   }
 

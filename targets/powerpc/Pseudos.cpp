@@ -24,36 +24,36 @@ public:
   }
 
   void spillField() const {
-    const Reg word = emit_.scratch(rc::GPRC);
+    const Reg word = scratch();
     read(word, value_);
     rotate(word, 4 * number_, 31);
-    access(op::STW, Operand::use(word), 0, 4);
+    access(op::STW, use(word), 0, 4);
   }
 
   void restoreField() const {
-    const Reg word = emit_.scratch(rc::GPRC);
-    access(op::LWZ, Operand::def(word), 0, 4);
+    const Reg word = scratch();
+    access(op::LWZ, def(word), 0, 4);
     rotate(word, (32 - (4 * number_)) % 32, 31);
-    emit_(op::MTOCRF, {value_, Operand::use(word)});
+    emit_(op::MTOCRF, {value_, use(word)});
   }
 
   void spillBit() const {
-    const Reg word = emit_.scratch(rc::GPRC);
+    const Reg word = scratch();
     const Operand field = Operand::use(fieldOfBit(), RegFlag::Undef);
     emit_.fn.appendOperands(read(word, field), {Operand::implicitUse(value_.reg(), value_.flags)});
     rotate(word, number_, 0);
-    access(op::STW, Operand::use(word), 0, 4);
+    access(op::STW, use(word), 0, 4);
   }
 
   /// This reads and writes the three bits beside it, whose flags the frame pass then derives afresh.
   void restoreBit() const {
-    const Reg word = emit_.scratch(rc::GPRC), merged = emit_.scratch(rc::GPRC);
+    const Reg word = scratch(), merged = scratch();
     const Operand field = Operand::use(fieldOfBit());
-    access(op::LWZ, Operand::def(word), 0, 4);
+    access(op::LWZ, def(word), 0, 4);
     read(merged, field);
-    emit_(op::RLWIMI, {Operand::def(merged), Operand::use(merged), Operand::use(word),
-                       imm((32 - number_) % 32), imm(number_), imm(number_)});
-    emit_(op::MTOCRF, {Operand::def(field.reg()), Operand::use(merged)});
+    emit_(op::RLWIMI,
+          {def(merged), use(merged), use(word), imm((32 - number_) % 32), imm(number_), imm(number_)});
+    emit_(op::MTOCRF, {Operand::def(field.reg()), use(merged)});
   }
 
   /// Moves a tuple by its halves.
@@ -76,16 +76,26 @@ public:
   }
 
 private:
+  // A temporary is a whole register, so that one which is borrowed is saved whole. Its low word does the
+  // work.
+  Reg scratch() const { return emit_.scratch(subtarget_.words().anyClass); }
+  Operand use(Reg word, RegFlags flags = 0) const {
+    Operand operand = Operand::use(word, flags);
+    operand.setReg(word, subtarget_.is64Bit() ? sub::sub_32 : SubRegIdx::None);
+    return operand;
+  }
+  Operand def(Reg word) const { return use(word, RegFlag::Def); }
+
   PhysReg fieldOfBit() const { return description_.superRegs(value_.phys()).front(); }
 
   Instr& read(Reg word, const Operand& field) const {
-    return readConditions(emit_, word, {&field, 1}, subtarget_.has(feature::mfocrf));
+    return readConditions(emit_, def(word), {&field, 1}, subtarget_.has(feature::mfocrf));
   }
 
   /// Rotates left, and clears the bits after `lastKept`.
   void rotate(Reg word, int count, int lastKept) const {
     if (count != 0 || lastKept != 31)
-      emit_(op::RLWINM, {Operand::def(word), Operand::use(word), imm(count), imm(0), imm(lastKept)});
+      emit_(op::RLWINM, {def(word), use(word), imm(count), imm(0), imm(lastKept)});
   }
 
   void access(Opcode opcode, Operand value, std::int64_t past, std::uint32_t bytes) const {

@@ -31,6 +31,21 @@ void saveOtherReads(Instr& instr, const Operand& tied, Emitter& emit) {
   }
 }
 
+/// Assembly may tie a source to a narrower result, whose register and slot must then have room for both.
+void widenTiedResults(Function& fn, const Description& description, const Instr& assembly) {
+  const auto isWhole = [](const Operand& operand) {
+    return operand.isVirtual() && operand.sub() == SubRegIdx::None;
+  };
+  for (const Operand& use : assembly.operands()) {
+    if (!isBroken(assembly, use) || !isWhole(use) || !isWhole(assembly[use.tiedTo]))
+      continue;
+    RegClassId& result = fn.vregs[assembly[use.tiedTo].virt()].regClass;
+    const RegClassId both = description.commonSubClass(result, fn.vregs[use.virt()].regClass);
+    if (both != RegClassId::None && description.info(both).spillSize > description.info(result).spillSize)
+      result = both;
+  }
+}
+
 void repairTies(Instr& instr, Emitter& emit) {
   for (Operand& use : instr.operands()) {
     if (!isBroken(instr, use))
@@ -62,6 +77,8 @@ std::vector<RegClassId> satisfyTies(Function& fn, const Description& description
           instr.opcode == op::EXTRACT_SUBREG)
         refuse(instr.where(), "'" + std::string(description.nameOf(instr.opcode)) +
                                   "' must be lowered before allocation; run 'lower-ssa' first");
+      if (instr.isInlineAsm())
+        widenTiedResults(fn, description, instr);
       for (const Operand& operand : instr.operands()) {
         anyBroken |= isBroken(instr, operand);
         if (!operand.isVirtual() || operand.has(RegFlag::Debug))
