@@ -2,7 +2,7 @@
 ; caller-saved register. The callees stand after their callers.
 ; RUN: llc -relocation-model=pic -stop-before=greedy %s -o %t.mir
 ; RUN: mcrewrite %t.mir -o %t.out && FileCheck %s < %t.out
-; RUN: llc -run-pass=none -verify-machineinstrs %t.out -o %t.again
+; RUN: llc -x mir -run-pass=none -verify-machineinstrs %t.out -o %t.again
 
 ; Only final code has a clobber set, and only the global allocator uses it.
 ; RUN: mcrewrite %t.mir -stop-after=fold | not grep CustomRegMask

@@ -111,20 +111,41 @@ void RegisterFile::assignCells(const Function& fn, const Target& target, const U
       const std::span<const RegUnit> units = description_.units(footprint);
       int& next = ranks[savedUnits.containsAny(units) ? 1 : 0];
       const int rank = next < 0 && named.containsAny(units) ? 0 : next++;
-      claims.push_back({units.size(), static_cast<float>(rank) / (rank < 0 ? 1 : values[info.id] + 1), footprint});
+      claims.push_back(
+          {units.size(), static_cast<float>(rank) / (rank < 0 ? 1 : values[info.id] + 1), footprint});
     }
   }
   std::ranges::sort(claims);
 
   cellOf_.fill(Cell::None);
   std::size_t used = 0;
+  std::array<std::uint16_t, Cells::kCapacity> sizes{};
+  // Tuples overlap in part. A cell that straddled a tuple's edge would make it conflict with its neighbour.
+  const auto splitCellsAround = [&](std::span<const RegUnit> units) {
+    for (const RegUnit first : units) {
+      const Cell cell = cellOf_[index(first)];
+      const auto isInCell = [&](RegUnit unit) { return cellOf_[index(unit)] == cell; };
+      const auto inside = static_cast<std::uint16_t>(std::ranges::count_if(units, isInCell));
+      if (cell == Cell::None || inside == sizes[index(cell)] || used == Cells::kCapacity)
+        continue;
+      for (const RegUnit unit : units)
+        if (isInCell(unit))
+          cellOf_[index(unit)] = static_cast<Cell>(used);
+      sizes[index(cell)] -= inside;
+      sizes[used++] = inside;
+    }
+  };
   for (const Claim& claim : claims) {
     const std::span<const RegUnit> units = description_.units(claim.footprint);
+    if (units.size() > 1 && unitsWithCells_.containsAny(units))
+      splitCellsAround(units);
     if (used == Cells::kCapacity || unitsWithCells_.containsAll(units))
       continue;
     for (const RegUnit unit : units)
-      if (!unitsWithCells_.contains(unit))
+      if (!unitsWithCells_.contains(unit)) {
         cellOf_[index(unit)] = static_cast<Cell>(used);
+        ++sizes[used];
+      }
     unitsWithCells_.insertAll(units);
     ++used;
   }
