@@ -2,6 +2,7 @@
 #include "Frame.h"
 
 #include "Arithmetic.h"
+#include "analysis/UnitLiveness.h"
 #include "ir/Error.h"
 #include "target/FrameRequests.h"
 #include "target/StackProbes.h"
@@ -70,6 +71,8 @@ void PowerPcFrame::scanBody() {
         } else if (operand.isPhysical() && !description.info(operand.phys()).isAllocatable) {
           writesLink |= operand.isDef() && description.overlap(operand.phys(), reg::LR);
         } else if (operand.isPhysical()) {
+          if (operand.isUse() && description.units(operand.phys()).size() > 1)
+            readAsParts_.insertAll(description.units(operand.phys()));
           for (const auto& [placeholder, actual] : placeholders) {
             isPinned_ |= operand.phys() == placeholder;
             if (operand.phys() == placeholder)
@@ -183,6 +186,14 @@ void PowerPcFrame::stepStackPointer(Emitter& emit, std::int64_t bytes) {
 void PowerPcFrame::lowerCallFrame(Emitter&, const Instr& pseudo, FramePoint&) {
   if (description.is(pseudo, OpcodeFlag::CallFrameDestroy) && !pseudo[1].sameValue(Operand::immediate(0)))
     refuse(pseudo.where(), "callees that pop their arguments (-tailcallopt) are not supported on PowerPC");
+}
+
+// A save must not kill what is read later, even if only because it is the undefined part of something.
+void PowerPcFrame::finish() {
+  if (std::ranges::any_of(saves, [&](const SavedRegister& save) {
+        return readAsParts_.containsAny(description.units(save.reg));
+      }))
+    deriveLiveness(fn, target);
 }
 
 } // namespace mcr::powerpc

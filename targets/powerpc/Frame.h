@@ -27,6 +27,7 @@ public:
   void lowerCallFrame(Emitter& emit, const Instr& pseudo, FramePoint& point) override;
   bool savesPerPath() const override;
   std::optional<StagingRules> staging() const override;
+  void finish() override;
 
   // Prologue.cpp
   void emitTransition(Emitter& emit, FrameState from, FrameState to, const UnitSet& live) override;
@@ -69,6 +70,8 @@ private:
   std::int64_t probeInterval_ = 0;
   /// How far references reach past the start of their locals, and past offset 0.
   std::int64_t farthestReach_ = 0;
+  /// As part of a condition field or a tuple, not all of which need be defined.
+  UnitSet readAsParts_;
   bool savesLink_ = false;
   bool needsTemporaries_ = false;
   /// The link register stands in for the first emergency slot.
