@@ -7,8 +7,6 @@ namespace {
 
 constexpr std::int64_t kHalfMask = 0xffff;
 
-Operand imm(std::int64_t value) { return Operand::immediate(value); }
-
 } // namespace
 
 void Arithmetic::move(Reg to, Reg from, bool kill) const {

@@ -5,6 +5,8 @@
 
 namespace mcr::powerpc {
 
+inline Operand imm(std::int64_t value) { return Operand::immediate(value); }
+
 /// A base register, perhaps a temporary, and a displacement that fits its field.
 struct NearAddress {
   Reg base;

@@ -23,8 +23,6 @@ constexpr Preference kForLink = {11, 0, 12, 10, 9, 8, 7, 6, 5, 4, 3};
 constexpr Preference kForData = {0, 11, 12, 10, 9, 8, 7, 6, 5, 4, 3};
 constexpr Preference kForAnchor = {12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 3};
 
-Operand imm(std::int64_t value) { return Operand::immediate(value); }
-
 } // namespace
 
 class PowerPcFrame::Transition {

@@ -10,8 +10,6 @@
 namespace mcr::powerpc {
 namespace {
 
-Operand imm(std::int64_t value) { return Operand::immediate(value); }
-
 /// Expands `value, offset, slot`.
 class SlotPseudo {
 public:
