@@ -2,6 +2,7 @@
 // say, clang runs the original job, so users see clang's own diagnostics, once.
 #include "Compilation.h"
 
+#include "Expressions.h"
 #include "Hazards.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -114,6 +115,7 @@ private:
   }
 
   void finish() const {
+    writeFile(rewritten_, numberDebugExpressions(readFile(rewritten_)->getBuffer()));
     const Command resume = translation_.llcOutputOptions + features_ +
                            Command{"-start-after=prologepilog", rewritten_, "-o", product_};
     // A label that was lost on the way shows only when the code is assembled.

@@ -101,14 +101,15 @@ void removeOutput(const std::string& path) {
     (void)fs::remove(path);
 }
 
-void copyFile(const std::string& from, const std::string& to) {
-  const std::unique_ptr<llvm::MemoryBuffer> contents = readFile(from);
+void copyFile(const std::string& from, const std::string& to) { writeFile(to, readFile(from)->getBuffer()); }
+
+void writeFile(const std::string& to, std::string_view contents) {
   // A new file, so that hard links to the old one, which ccache may have made, keep their contents.
   removeOutput(to);
   std::error_code error;
   llvm::raw_fd_ostream out(to, error);
   if (!error) {
-    (out << contents->getBuffer()).flush();
+    (out << contents).flush();
     error = out.error();
     out.clear_error();
   }

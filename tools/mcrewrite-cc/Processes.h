@@ -44,6 +44,7 @@ std::string textOf(const std::string& path);
 void removeOutput(const std::string& path);
 /// `-` is standard output.
 void copyFile(const std::string& from, const std::string& to);
+void writeFile(const std::string& to, std::string_view contents);
 
 /// A private folder that is removed with all that is in it.
 class Scratch {
