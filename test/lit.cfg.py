@@ -15,7 +15,7 @@ llvm = lit_config.params.get("llvm", "/usr/lib/llvm-22/bin")
 config.name = "mcrewrite"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".mir", ".ll", ".c", ".cpp", ".test"]
-config.excludes = ["Inputs", "unit", "support", "fuzz"]
+config.excludes = ["Inputs", "unit", "support", "fuzz", "interpreter"]
 config.test_source_root = str(root / "test")
 config.test_exec_root = str(build / "test")
 
@@ -32,6 +32,7 @@ def script(path):
 config.substitutions += [
     ("%execute", script("test/support/execute.py")),
     ("%measure", script("utils/measure/measure") + " --tool " + shlex.quote(str(build / "bin/mcrewrite"))),
+    ("%check-generated", script("utils/check-generated") + " --bin " + shlex.quote(str(build / "bin"))),
     ("%python", shlex.quote(sys.executable)),
     # `%exits 2 COMMAND` passes only if COMMAND exits with 2.
     ("%exits", "sh " + shlex.quote(str(root / "test/support/exits.sh"))),

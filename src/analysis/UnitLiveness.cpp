@@ -142,6 +142,8 @@ public:
   void run() {
     const UnitSet restored = restoredUnits(fn_, description_, reserved_);
     for (const BlockId block : flow_.order()) {
+      if (fn_.blocks[block].isLandingPad)
+        forgetPreservedLiveIns(block);
       summarise(block);
       if (!restored.empty() && returns(fn_.blocks[block], description_))
         sets_[block].out = restored;
@@ -200,6 +202,17 @@ private:
         }
       }
     }
+  }
+
+  /// Leaves those that the unwinder sets. The others are live only if something reads them.
+  void forgetPreservedLiveIns(BlockId pad) {
+    UnitSet lost;
+    for (const EdgeId edge : flow_.in(pad))
+      lost |= lostToUnwinding(fn_, fn_.blocks[flow_[edge].from], description_);
+    if (!lost.empty())
+      std::erase_if(fn_.blocks[pad].liveIns, [&](const LiveIn& liveIn) {
+        return !reserved_.contains(liveIn.reg) && !lost.containsAny(description_.units(liveIn.reg));
+      });
   }
 
   void summarise(BlockId block) {

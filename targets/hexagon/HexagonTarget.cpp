@@ -53,6 +53,9 @@ constexpr SpillForm kSpillForms[] = {
     {kVectorPredicates, op::PS_vstorerq_ai, op::PS_vloadrq_ai, 0, 1},
 };
 
+/// A reversed pair goes by its halves, as the pseudos are expanded only for ordinary pairs.
+constexpr SubRegIdx kVectorHalves[] = {sub::vsub_lo, sub::vsub_hi};
+
 const SpillForm* spillFormOf(PhysReg reg) {
   const auto* found =
       std::ranges::find_if(kSpillForms, [&](const SpillForm& form) { return form.file.contains(reg); });
@@ -77,7 +80,9 @@ std::unique_ptr<FrameLowering> HexagonTarget::frameLowering(Function& fn) const 
 std::string_view HexagonTarget::whyLlcCannotLowerFrame(const Function& fn) const {
   if (options.isMusl && findSaveArea(fn))
     return "it is variadic, and musl's convention gives it a register save area";
-  const auto isOverAligned = [](const FrameObject& object) { return !object.isFixed && object.alignment > 8; };
+  const auto isOverAligned = [](const FrameObject& object) {
+    return !object.isFixed && object.alignment > 8;
+  };
   if (alignedBaseOf(fn) != PhysReg::None && std::ranges::any_of(fn.frame.objects, isOverAligned))
     return "it reaches its aligned objects through the register that PS_aligna defines";
   return {};
@@ -98,9 +103,7 @@ RegSet HexagonTarget::reservedRegisters(const Function& fn) const {
   return reserved;
 }
 
-std::span<const PhysReg> HexagonTarget::conventionCalleeSaved(const Function&) const {
-  return kCalleeSaved;
-}
+std::span<const PhysReg> HexagonTarget::conventionCalleeSaved(const Function&) const { return kCalleeSaved; }
 
 /// The reversed vector pairs, which come last, are for assembly code. Reserving them would reserve every
 /// vector.
@@ -123,6 +126,11 @@ std::optional<UnitSet> HexagonTarget::hiddenClobbers(const Function& callee) con
 }
 
 bool HexagonTarget::storeToSlot(Emitter& emit, PhysReg reg, bool kill, RegClassId, SlotRef slot) const {
+  if (kReversedVectorPairs.contains(reg))
+    return std::ranges::all_of(kVectorHalves, [&](SubRegIdx half) {
+      return storeToSlot(emit, description.subReg(reg, half), kill, rc::HvxVR,
+                         {slot.object, slot.offset + partOffset(rc::HvxWR, half).value()});
+    });
   const SpillForm* form = spillFormOf(reg);
   if (form == nullptr)
     return false;
@@ -134,6 +142,11 @@ bool HexagonTarget::storeToSlot(Emitter& emit, PhysReg reg, bool kill, RegClassI
 }
 
 bool HexagonTarget::loadFromSlot(Emitter& emit, PhysReg reg, RegClassId, SlotRef slot) const {
+  if (kReversedVectorPairs.contains(reg))
+    return std::ranges::all_of(kVectorHalves, [&](SubRegIdx half) {
+      return loadFromSlot(emit, description.subReg(reg, half), rc::HvxVR,
+                          {slot.object, slot.offset + partOffset(rc::HvxWR, half).value()});
+    });
   const SpillForm* form = spillFormOf(reg);
   if (form == nullptr)
     return false;

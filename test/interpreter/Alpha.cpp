@@ -138,7 +138,7 @@ Bits valueOf(Bits bits, char file, std::string_view regClass) {
   if (file == 'r')
     return word;
   const Word nearOne = (word & 0x803fffffffffffff) | 0x3fc0000000000000;
-  return regClass == "f8rc" ? nearOne : singleToRegister(registerToSingle(nearOne));
+  return regClass == "f4rc" ? singleToRegister(registerToSingle(nearOne)) : nearOne;
 }
 
 } // namespace

@@ -158,6 +158,7 @@ Isa ia64() {
           .results = "r8 f8",
           .window = "r32-r127",
           .outputs = "out0-out7",
+          .setByUnwinder = "r1",
           .constants = {{"r0", 0}, {"f0", 0}, {"f1", scaled(kSignBit, -63)}, {"p0", 1}},
           .endOfScratch = 16,
           .fileOf = [](std::string_view reg) { return reg[0] == 'f' || reg[0] == 'p' ? reg[0] : 'r'; },

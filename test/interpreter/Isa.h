@@ -23,6 +23,7 @@ struct Isa {
   std::string_view arguments, results;
   /// Registers that each activation has to itself, and the caller's names for the first of them.
   std::string_view window = {}, outputs = {};
+  std::string_view setByUnwinder = {}; ///< A landing pad finds them as they were on entry.
   std::map<std::string_view, Bits> constants = {};
 
   /// The bytes above the stack pointer that a callee may write.
@@ -33,8 +34,7 @@ struct Isa {
 
   /// A letter for the register's file, as `Machine::read` takes it.
   char (*fileOf)(std::string_view reg);
-  /// Makes arbitrary bits a value that the class can hold or, with no class, that every class of the file
-  /// can.
+  /// Makes arbitrary bits a value of the class or, with no class, of the whole register.
   Bits (*valueOf)(Bits bits, char file, std::string_view regClass);
   Operations operations = {};
 };

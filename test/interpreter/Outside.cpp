@@ -14,6 +14,16 @@ std::uint64_t mix(std::uint64_t bits) {
   return (bits ^ (bits >> 33)) + 1;
 }
 
+/// A fixed result must survive a copy to any class that has its register.
+RegClassId narrowestClassOf(PhysReg reg, const Description& description) {
+  RegClassId narrowest = description.info(reg).minimalClass;
+  for (const RegClassId regClass : IdRange<RegClassId>(description.classes.size()))
+    if (description.contains(regClass, reg) &&
+        description.info(regClass).spillSize < description.info(narrowest).spillSize)
+      narrowest = regClass;
+  return narrowest;
+}
+
 /// The word before each operand of inline assembly.
 struct OperandWord {
   static constexpr std::int64_t kInput = 1, kOutput = 2, kEarlyOutput = 3, kClobber = 4;
@@ -132,6 +142,9 @@ void Machine::mayThrow() {
   for (const Successor& successor : block.successors)
     if (current_->fn.blocks[successor.block].isLandingPad && (answer() & 1) != 0)
       current_->next = successor.block;
+  if (current_->next != BlockId::None)
+    for (const PhysReg reg : program_.setByUnwinder)
+      registers_[reg] = current_->onEntry[reg];
 }
 
 /// Does the worst that the constraints allow: it spoils clobbers and early outputs before it reads.
@@ -143,7 +156,7 @@ void Machine::runAssembly() {
   };
   forEachOperand([&](OperandWord word, const Operand& operand) {
     if (word.role() == OperandWord::kClobber ||
-        (word.role() == OperandWord::kEarlyOutput && !operand.isTied()))
+        (word.role() == OperandWord::kEarlyOutput && operand.isPhysical() && !operand.isTied()))
       place(operand).reset();
   });
   forEachOperand([&](OperandWord word, const Operand& operand) {
@@ -155,11 +168,9 @@ void Machine::runAssembly() {
       current_->next = operand.block();
     if (word.role() != OperandWord::kOutput && word.role() != OperandWord::kEarlyOutput)
       return;
-    if (word.classPlusOne() == 0) {
-      place(operand) = answerFor(operand.phys());
-      return;
-    }
-    const auto regClass = static_cast<RegClassId>(word.classPlusOne() - 1);
+    const RegClassId regClass = word.classPlusOne() != 0 ? static_cast<RegClassId>(word.classPlusOne() - 1)
+                                : operand.isVirtual()    ? current_->fn.vregs[operand.virt()].regClass
+                                                         : narrowestClassOf(operand.phys(), description_);
     if (operand.isPhysical() && !description_.contains(regClass, operand.phys()))
       fail(nameOf(operand.phys()) + " is outside its operand's class");
     place(operand) = program_.isa.valueOf(answer(), fileOf(description_.order(regClass).front()),

@@ -42,6 +42,7 @@ Program::Program(std::string source) : text(std::move(source)), module(text), is
   results = registers(isa.results);
   window = registers(isa.window);
   outputs = registers(isa.outputs);
+  setByUnwinder = registers(isa.setByUnwinder);
   for (const auto& [name, value] : isa.constants)
     constants[registers(name).front()] = value;
 }

@@ -24,7 +24,7 @@ public:
   Isa isa;
   IdVector<Opcode, const Operation*> operations;
   PhysReg stackPointer;
-  std::vector<PhysReg> preserved, restored, arguments, results, window, outputs;
+  std::vector<PhysReg> preserved, restored, arguments, results, window, outputs, setByUnwinder;
   std::map<PhysReg, Bits> constants;
 
 private:

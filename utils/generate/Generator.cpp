@@ -15,6 +15,7 @@ namespace {
 using Exit = DraftBlock::Exit;
 
 constexpr std::int64_t kStackArgumentBytes = 8;
+constexpr int kMostStarts = 6;
 
 class Generator {
 public:
@@ -219,21 +220,9 @@ private:
     }
   }
 
-  /// Callee-saved registers outlast calls, and no pattern needs them. Each class keeps room for its values.
+  /// Callee-saved registers outlast calls.
   void holdThroughout() {
-    b_.attempt([&] {
-      holdRegisters(b_, calleeSaved_);
-      UnitSet held;
-      for (const Held& entry : b_.scope.held)
-        held.insertAll(b_.description.units(entry.reg));
-      for (const RegClassId regClass : b_.classes.all)
-        if (llvm::all_of(profile_.target->allocationOrder(regClass),
-                         [&](PhysReg reg) {
-                           return b_.isSpecial(reg) || held.containsAny(b_.description.units(reg));
-                         }) &&
-            llvm::is_contained(draft_.classes, regClass))
-          b_.giveUp();
-    });
+    b_.attempt([&] { holdRegisters(b_, calleeSaved_); });
     alwaysHeld_ = b_.scope.held.size();
   }
 
@@ -367,12 +356,8 @@ private:
   std::vector<std::vector<VReg>> joined_;
 };
 
-} // namespace
-
-std::vector<Draft> generateFunctions(const Profile& profile, const Classes& classes, std::uint64_t seed,
-                                     const Shape& shape) {
-  Random random(seed);
-  const std::string name = "f" + std::to_string(seed);
+std::vector<Draft> drawFunctions(const Profile& profile, const Classes& classes, const std::string& name,
+                                 const Shape& shape, Random& random) {
   std::vector<Draft> drafts;
   std::optional<Signature> helper;
   if (random.percent(15)) {
@@ -383,6 +368,22 @@ std::vector<Draft> generateFunctions(const Profile& profile, const Classes& clas
   drafts.push_back({.name = name, .isSsa = shape.isSsa});
   Generator(profile, classes, drafts.back(), random, shape.size, helper ? &*helper : nullptr).run();
   return drafts;
+}
+
+} // namespace
+
+// Registers that are held throughout can leave a block no way to end. Then it starts afresh.
+std::vector<Draft> generateFunctions(const Profile& profile, const Classes& classes, std::uint64_t seed,
+                                     const Shape& shape) {
+  Random random(seed);
+  for (int start = 1;; ++start) {
+    try {
+      return drawFunctions(profile, classes, "f" + std::to_string(seed), shape, random);
+    } catch (const ProfileError&) {
+      if (start == kMostStarts)
+        throw;
+    }
+  }
 }
 
 } // namespace mcr::generate

@@ -209,6 +209,7 @@ bool Problem::findFixedCells() {
     LiveUnits live(fn, description, registers.reserved);
     live.addLiveOuts(block);
     Cells liveCells = registers.cells(live.units);
+    Cells untilExit = lostOnEdges;
     bool needsQuietCode = live.units.intersects(clobberedByRecipes_);
     for (Step step = stepsOf[id].exit + 1; step-- > stepsOf[id].first;) {
       const auto instrs = std::span(block.instrs)
@@ -229,6 +230,10 @@ bool Problem::findFixedCells() {
         }
       }
       fixed[writesAt(step)] = liveCells | written | early;
+      // The results of an `asm goto` stay in their registers to the end of the block.
+      untilExit |= fixed[writesAt(step)];
+      if (instrs.size() == 1 && instrs[0].opcode == op::INLINEASM_BR && !refsOf(step).empty())
+        fixed[writesAt(step)] = untilExit;
       if (namesPhysical) {
         for (auto at = instrs.rbegin(); at != instrs.rend(); ++at)
           live.stepBackward(*at);

@@ -1,23 +1,34 @@
 #include "passes/spill/RegisterFile.h"
 
+#include "analysis/UnitLiveness.h"
+
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 namespace mcr::spill {
-
 namespace {
 
-UnitSet namedUnits(const Function& fn, const Description& description) {
-  UnitSet named;
-  for (const Block& block : fn.blocks) {
-    for (const LiveIn& liveIn : block.liveIns)
-      named.insertAll(description.units(liveIn.reg));
-    for (const Instr& instr : block.instrs)
-      for (const Operand& operand : instr.operands())
-        if (operand.isPhysical())
-          named.insertAll(description.units(operand.phys()));
-  }
-  return named;
+/// Inline assembly can ask for so many of a class's registers that some must share a footprint.
+bool mustShareFootprints(const Function& fn, const Target& target, std::span<const ClassInfo> classes) {
+  const auto canShare = [&](const ClassInfo& info) {
+    RegSet seen;
+    for (const Candidate& candidate : info.order) {
+      const PhysReg footprint = target.footprint(candidate.reg);
+      if (seen.contains(footprint))
+        return true;
+      seen.insert(footprint);
+    }
+    return false;
+  };
+  return std::ranges::any_of(classes, canShare) && std::ranges::any_of(fn.blocks, [](const Block& block) {
+           return std::ranges::any_of(block.instrs, &Instr::isInlineAsm);
+         });
 }
+
+} // namespace
+
+namespace {
 
 } // namespace
 
@@ -76,6 +87,37 @@ RegisterFile::RegisterFile(const Function& fn, const Target& target, std::span<c
   }
 }
 
+/// For each instruction, enough registers that the physical ones around it leave free.
+UnitSet RegisterFile::findLastResorts(const Function& fn) const {
+  UnitSet needed;
+  for (const BlockId block : fn.layout) {
+    LiveUnits live(fn, description_, reserved);
+    live.addLiveOuts(fn.blocks[block]);
+    for (const Instr& instr : llvm::reverse(fn.blocks[block].instrs)) {
+      LiveUnits around = live;
+      around.accumulate(instr);
+      const LiveUnits after = live;
+      live.stepBackward(instr);
+      const auto values = instr.isDebug() ? 0 : std::ranges::count_if(instr.operands(), &Operand::isVirtual);
+      for (const Operand& operand : instr.operands()) {
+        if (values == 0 || !operand.isVirtual())
+          continue;
+        for (const LiveUnits* fixed : {&std::as_const(around), operand.isDef() ? &after : &live}) {
+          auto missing = values;
+          for (const Candidate& candidate : classes_[slotOf(fn.vregs[operand.virt()].regClass)].order) {
+            if (!fixed->isFree(candidate.reg))
+              continue;
+            needed.insertAll(description_.units(candidate.reg));
+            if (--missing == 0)
+              break;
+          }
+        }
+      }
+    }
+  }
+  return needed;
+}
+
 // Narrow registers come first, so that wide ones are made of their cells. Among equals the classes take
 // turns, each as often as it has values: if the cells run out, each loses the last of its caller-saved and of
 // its callee-saved registers.
@@ -85,34 +127,35 @@ void RegisterFile::assignCells(const Function& fn, const Target& target, const U
     if (value.regClass != RegClassId::None)
       ++values[value.regClass];
   struct Claim {
+    bool isOptional;
     std::size_t units;
     float turn;
     PhysReg footprint;
     auto operator<=>(const Claim&) const = default;
   };
+  const bool keepsFootprints = !mustShareFootprints(fn, target, classes_);
+  const auto footprintOf = [&](PhysReg reg) { return keepsFootprints ? target.footprint(reg) : reg; };
   std::size_t candidates = 0;
   RegSet listed;
   for (const ClassInfo& info : classes_)
     for (const Candidate& candidate : info.order)
-      listed.insert(target.footprint(candidate.reg));
+      listed.insert(footprintOf(candidate.reg));
   listed.forEach([&](PhysReg) { ++candidates; });
-  // So many of each kind come before any class's turn, as one instruction may need them all. Those that the
-  // function names may not be free for it.
+  // So many of each kind come before any class's turn.
   constexpr int kAssured = 16;
-  const UnitSet named = candidates > Cells::kCapacity ? namedUnits(fn, description_) : UnitSet{};
+  const UnitSet needed = candidates > Cells::kCapacity ? findLastResorts(fn) : UnitSet{};
   std::vector<Claim> claims;
   for (const ClassInfo& info : classes_) {
     std::array<int, 2> ranks{-kAssured, -kAssured};
     for (const Candidate& candidate : info.order) {
-      const PhysReg footprint = target.footprint(candidate.reg);
+      const PhysReg footprint = footprintOf(candidate.reg);
       if (candidates <= Cells::kCapacity && !listed.contains(footprint))
         continue;
       listed.erase(footprint);
       const std::span<const RegUnit> units = description_.units(footprint);
-      int& next = ranks[savedUnits.containsAny(units) ? 1 : 0];
-      const int rank = next < 0 && named.containsAny(units) ? 0 : next++;
-      claims.push_back(
-          {units.size(), static_cast<float>(rank) / (rank < 0 ? 1 : values[info.id] + 1), footprint});
+      const int rank = ranks[savedUnits.containsAny(units) ? 1 : 0]++;
+      claims.push_back({!needed.containsAll(description_.units(candidate.reg)), units.size(),
+                        static_cast<float>(rank) / (rank < 0 ? 1 : values[info.id] + 1), footprint});
     }
   }
   std::ranges::sort(claims);

@@ -53,6 +53,7 @@ public:
 private:
   void assignCells(const Function& fn, const Target& target, const UnitSet& savedUnits);
   Cells findCells(PhysReg reg) const;
+  UnitSet findLastResorts(const Function& fn) const;
   Cells findClobbered(const CallMask& mask) const;
 
   const Description& description_;

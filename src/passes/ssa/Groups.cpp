@@ -132,9 +132,7 @@ unsigned Groups::room(RegClassId regClass) {
 
 /// Whether, in that class, the group might find no register at one of its instructions.
 bool Groups::wouldStarve(VReg group, RegClassId regClass) {
-  if (regClass == classOf(group) ||
-      (room(regClass) >= room(classOf(group)) &&
-       description_.info(regClass).spillSize == description_.info(classOf(group)).spillSize))
+  if ((description_.info(classOf(group)).members - description_.info(regClass).members - reserved_).empty())
     return false;
   if (crowding_.empty()) {
     crowding_ = measureCrowding(fn_, target_, reserved_);

@@ -1,6 +1,7 @@
 # What all modes of MIPS share.
 classes: gpr32 fgr32 acc64
-opcodes: ADDu SUBu AND OR XOR NOR SLT SLTu SLLV SLL MUL MOV{N,Z}_I_I INS
+opcodes: ADDu SUBu AND OR XOR NOR SLT SLTu SLLV SLL MUL MOV{N,Z}_I_I
+operation: _ = INS _, 3, 8
 opcodes: Pseudo{MULT,MULTu,MADD,MSUBU,MFHI,MFLO,MTLOHI}
 opcodes: F{ADD,SUB,MUL,NEG,MOV}_S M{T,F}C1 MOVN_I_S
 operation: _ = {ADDiu $zero, <-32768..32767>|LUi <0..65535>|ADDiu _, <-32768..32767>|ADDu _, $zero}
