@@ -114,6 +114,11 @@ bool canBeAllocated(std::span<const Line> lines, const Draft& draft, const Profi
     live = (live - written - early) | read;
     if (!findRegisters(line, draft, profile, live | early, writing))
       return false;
+    // A source that is tied to another value is first copied to it.
+    for (const Term& use : line.terms)
+      if (use.isVirtual() && use.isUse() && use.isTied() && use.reg() != line.terms[use.tiedTo].reg() &&
+          !findRegisters({op::COPY, {Operand::use(use.reg())}}, draft, profile, live, {}))
+        return false;
   }
   return true;
 }

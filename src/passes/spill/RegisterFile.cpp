@@ -9,26 +9,20 @@
 namespace mcr::spill {
 namespace {
 
-/// Inline assembly can ask for so many of a class's registers that some must share a footprint.
+/// Inline assembly can ask for so many of a small class's registers that some must share a footprint.
 bool mustShareFootprints(const Function& fn, const Target& target, std::span<const ClassInfo> classes) {
+  constexpr std::size_t kFewRegisters = 8;
+  const auto isSmallPart = [&](const Candidate& candidate) {
+    return target.description.units(candidate.reg).size() <
+           target.description.units(target.footprint(candidate.reg)).size();
+  };
   const auto canShare = [&](const ClassInfo& info) {
-    RegSet seen;
-    for (const Candidate& candidate : info.order) {
-      const PhysReg footprint = target.footprint(candidate.reg);
-      if (seen.contains(footprint))
-        return true;
-      seen.insert(footprint);
-    }
-    return false;
+    return info.order.size() <= kFewRegisters && std::ranges::any_of(info.order, isSmallPart);
   };
   return std::ranges::any_of(classes, canShare) && std::ranges::any_of(fn.blocks, [](const Block& block) {
            return std::ranges::any_of(block.instrs, &Instr::isInlineAsm);
          });
 }
-
-} // namespace
-
-namespace {
 
 } // namespace
 
