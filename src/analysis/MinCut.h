@@ -22,6 +22,8 @@ public:
   /// `cost` is paid if `from` ends on the source's side and `to` on the sink's; `reverseCost` if the
   /// opposite.
   void addEdge(Node from, Node to, float cost, float reverseCost = 0) {
+    if (from == to)
+      return;
     if (from > kSink && to > kSink) {
       addArcs(from, to, cost, reverseCost);
       return;
@@ -30,8 +32,8 @@ public:
     addTerminal(to, from, reverseCost);
   }
   /// Of the cheapest cuts, finds the one nearest the sink, and returns its cost: `kUncuttable` if there is
-  /// none. Work is capped in proportion to the graph; past the cap the cut avoids uncuttable edges but may not
-  /// be the cheapest.
+  /// none. Work is capped in proportion to the graph; past the cap the cut avoids uncuttable edges but may
+  /// not be the cheapest.
   float solve();
   bool onSourceSide(Node node) const { return vertices_[node].rank == kUnranked; }
 

@@ -24,7 +24,7 @@ public:
   Colourer(const Problem& problem, const Residency& residency, bool fold)
       : problem_(problem), registers_(problem.registers), residency_(residency),
         palette_(problem, residency, fold), ranges_(palette_.ranges), plan_(problem),
-        wished_(problem.fixed.size()) {
+        wished_(problem.fixed.size()), hasWishes_(problem.fn.blocks.size()) {
     plan_.policy.folding = fold ? Policy::Folding::Always : Policy::Folding::Never;
     plan_.policy.stores = Policy::Stores::Cheapest;
     plan_.closed = residency.closed;
@@ -33,7 +33,8 @@ public:
   Plan run(unsigned effort) && {
     const std::size_t unsplit = ranges_.all.size();
     for (const RangeId range : ranges_.all.ids())
-      noteWishes(range);
+      if (ranges_.all[range].hasCopies)
+        noteWishes(range);
     colourWebs();
     for (const RangeId range : IdRange<RangeId>(unsplit))
       if (!ranges_.all[range].isDecided)
@@ -63,8 +64,10 @@ private:
     ranges_.forEachBond(id, [&](const Bond& bond) {
       if (bond.other == RangeId::None) {
         const Range& range = ranges_.all[id];
-        if (const Cells cells = registers_.cells(bond.fixed); !cells.intersects(palette_.blocked(id)))
+        if (const Cells cells = registers_.cells(bond.fixed); !cells.intersects(palette_.blocked(id))) {
           Palette::mark(wished_, range.first, range.last, cells);
+          hasWishes_[range.block] = 1;
+        }
       }
     });
   }
@@ -182,7 +185,8 @@ private:
     if (anyFree(info, anywhere)) {
       clearTallies(info);
       for (const RangeId range : web_)
-        tally(range, anywhere);
+        if (ranges_.all[range].hasCopies || hasWishes_[ranges_.all[range].block] != 0)
+          tally(range, anywhere);
       findBest(info, anywhere);
       for (const RangeId range : web_)
         palette_.assign(range, *best_.front());
@@ -355,6 +359,7 @@ private:
   Plan plan_;
   /// For each position, the physical registers that ranges there are copied to or from.
   std::vector<Cells> wished_;
+  IdVector<BlockId, std::uint8_t> hasWishes_;
 
   std::vector<Desire> desires_;
   std::array<float, Cells::kCapacity> penalties_{};

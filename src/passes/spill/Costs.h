@@ -13,7 +13,6 @@ public:
 
   Costs(const Problem& problem, bool fold) : problem_(problem), fold_(fold) {}
 
-  float onEdge(EdgeId edge) const { return problem_.runsOf(edge, 1.2F); }
   /// Getting the holder's value back into a register.
   float restore(const Holder& holder) const {
     const Recipe* recipe = holder.isCalleeSaved() ? nullptr : problem_.recipeOf(holder.value);

@@ -98,7 +98,7 @@ private:
   // Forming bargains
 
   void formBargains() {
-    
+
     for (const HolderId id : gaps_.holders.ids()) {
       const Holder& holder = gaps_.holders[id];
       const float writes = markLoops(id);
@@ -289,9 +289,9 @@ private:
     const Bargain& bargain = bargains_[id];
     const Holder& holder = gaps_.holders[bargain.holder];
     const float share = served_[bargain.account].size() > 1 ? tactic_.sharedStoreShare : 1;
-    const float price = bargain.reloads +
-                        (share * costs_.store(holder) *
-                         std::max(bargain.storesNeeded - accounts_[bargain.account].paid, 0.F));
+    const float price =
+        bargain.reloads + (share * costs_.store(holder) *
+                           std::max(bargain.storesNeeded - accounts_[bargain.account].paid, 0.F));
     return bargain.relief /
            ((price * (holder.isCalleeSaved() ? tactic_.calleeSavedBias : 1)) + (floor_ * 1e-3F));
   }
@@ -357,10 +357,11 @@ private:
         if (gaps_.all[link.to].isEvicted)
           continue;
         if (nodeOf_[link.to] == MinCut::kSink && bargainOf_[link.to] == id && reached_.size() < farthest) {
-          nodeOf_[link.to] = cut_.addNode();
+          // Without a join, it never pays to reload early.
+          nodeOf_[link.to] = gaps_.all[link.to].hasOneWayIn ? node : cut_.addNode();
           reached_.push_back(link.to);
         }
-        cut_.addEdge(node, nodeOf_[link.to], restore * costs_.onEdge(link.edge));
+        cut_.addEdge(node, nodeOf_[link.to], restore * link.runs);
       }
     }
     return std::max(cut_.solve() - refund, 0.F);
@@ -379,7 +380,7 @@ private:
       gap.isEvicted = true;
       pressure_.draw(gap.points, holder.footprint, -1);
       for (const GapLink& link : gaps_.linksOf(gap))
-        reloadsBefore_[link.to] += restore * costs_.onEdge(link.edge);
+        reloadsBefore_[link.to] += restore * link.runs;
     }
     bargain.reloadsPaid += bargain.reloads;
     bargain.relief = 0;

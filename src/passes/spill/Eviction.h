@@ -9,7 +9,7 @@ struct Tactic {
   /// Blocks whose frequencies are within this factor are relieved together.
   float tierWidth = 5;
   /// Scales the price of using a callee-saved register.
-  float calleeSavedBias = 1.05F;
+  float calleeSavedBias = 0.8F;
   /// The share of a store that a gap bears while other gaps of its value might come to share it.
   float sharedStoreShare = 1;
 };

@@ -109,20 +109,34 @@ void Gaps::chooseFolds(BlockId block) {
 }
 
 void Gaps::link() {
+  constexpr float kDetour = 1.2F;
+  struct Way {
+    BlockId to;
+    float runs;
+  };
   const FlowGraph& flow = problem_.flow;
+  std::vector<std::pair<BlockId, Way>> listed;
+  listed.reserve(flow.edges().size());
+  for (const EdgeId edge : flow.edges().ids())
+    listed.emplace_back(flow[edge].from, Way{flow[edge].to, problem_.runsOf(edge, kDetour)});
+  const Buckets<BlockId, Way> ways(problem_.fn.blocks.size(), listed);
+
   IdVector<BlockId, GapId> starting(problem_.fn.blocks.size(), GapId::None);
-  links_.reserve(all.size() + (all.size() / 2));
+  links_.reserve(2 * all.size());
   for (const Holder& holder : holders) {
-    for (const Gap& gap : of(holder))
-      if (gap.before == RefId::None)
+    for (Gap& gap : of(holder)) {
+      if (gap.before == RefId::None) {
         starting[gap.block] = idOf(gap);
+        gap.hasOneWayIn = !flow.isJoin(gap.block);
+      }
+    }
     for (Gap& gap : of(holder)) {
       gap.firstLink = links_.size();
       if (gap.after != RefId::None)
         continue;
-      for (const EdgeId edge : flow.out(gap.block))
-        if (const GapId to = starting[flow[edge].to]; to != GapId::None && index(to) >= holder.firstGap)
-          links_.push_back({to, edge});
+      for (const Way& way : ways[gap.block])
+        if (const GapId to = starting[way.to]; to != GapId::None && index(to) >= holder.firstGap)
+          links_.push_back({to, way.runs});
     }
   }
   all.back().firstLink = links_.size();

@@ -20,6 +20,8 @@ struct Gap {
   /// The value's place among all live-ins, if the gap starts its block.
   std::uint32_t liveIn = 0;
   std::uint32_t firstLink = 0;
+  /// It starts a block that has one way in, so a reload there costs what it would on that edge.
+  bool hasOneWayIn = false;
   bool isEvicted = false;
   /// Evicted to trim a huge live set, and not to be reconsidered.
   bool isEvictedForGood = false;
@@ -28,7 +30,7 @@ struct Gap {
 /// From a gap that ends its block to one that starts a successor.
 struct GapLink {
   GapId to;
-  EdgeId edge;
+  float runs; ///< How often code on it would run.
 };
 
 struct Holder {

@@ -9,8 +9,8 @@ constexpr Tactic kQuick{.tierWidth = 32};
 constexpr Tactic kUsual{};
 constexpr Tactic kOthers[] = {
     {.tierWidth = 1.5F, .sharedStoreShare = 0.6F},
-    {.tierWidth = 16, .calleeSavedBias = 0.7F},
-    {.tierWidth = 3, .calleeSavedBias = 1.6F},
+    {.tierWidth = 16, .calleeSavedBias = 0.55F},
+    {.tierWidth = 3, .calleeSavedBias = 1.2F},
 };
 
 } // namespace
@@ -22,7 +22,7 @@ Plan planGlobal(const Problem& problem, unsigned effort, bool fold) {
   for (const Tactic& tactic : effort > 2 && best.cost > 0 ? kOthers : std::span<const Tactic>{})
     if (Residency other = decideResidency(problem, tactic, fold); other.cost < best.cost)
       best = std::move(other);
-  return colour(problem, best, fold, effort > 2 ? 12 : 2);
+  return colour(problem, best, fold, effort > 2 ? 12 : 1);
 }
 
 } // namespace mcr::spill

@@ -54,6 +54,17 @@ void Pressure::findPoints(const Cells& closed) {
       add(value, 1);
     for (Step step = problem_.stepsOf[block].first; step <= problem_.stepsOf[block].exit; ++step) {
       const std::span<const Ref> refs = problem_.refsOf(step);
+      if (refs.empty()) {
+        // What fits at one position fits at the next, unless more cells are fixed there.
+        for (const Position position : {readsAt(step), writesAt(step)}) {
+          if (position == problem_.entryOf(block) ||
+              !(problem_.fixed[position] - problem_.fixed[position - 1]).empty())
+            visit(position);
+          else
+            firstPoint_[position + 1] = points_.size();
+        }
+        continue;
+      }
       for (const Ref& ref : refs)
         if (ref.isEarly && !ref.reads)
           add(ref.value, 1);

@@ -113,7 +113,7 @@ void Ranges::bind(Side to, Side from, float weight, Bond::Kind kind, Position po
     std::uint32_t next = 0xffffffff;
     if (own.range != RangeId::None) {
       next = std::exchange(all[own.range].firstBond, bonds_.size());
-      all[own.range].hasLinks |= kind == Bond::Kind::Link;
+      (kind == Bond::Kind::Link ? all[own.range].hasLinks : all[own.range].hasCopies) = true;
     }
     bonds_.push_back({other.range, next, weight, other.fixed, own.part, other.part, kind});
     bondPositions_.push_back(where);

@@ -17,7 +17,7 @@ struct Range {
   std::uint32_t firstBond = 0xffffffff;
   PhysReg reg = PhysReg::None;
   bool isDecided = false;
-  bool hasLinks = false;
+  bool hasLinks = false, hasCopies = false;
   bool hasShares = false;
 };
 

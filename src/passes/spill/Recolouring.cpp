@@ -19,14 +19,17 @@ class Recolourer {
 public:
   Recolourer(const Problem& problem, Palette& palette, unsigned effort)
       : problem_(problem), registers_(problem.registers), palette_(palette), ranges_(palette.ranges),
+        isThorough_(effort > 2),
         budget_(static_cast<std::int64_t>(effort) * static_cast<std::int64_t>(ranges_.all.size() + 32)) {}
 
   void run() {
+    findCopies();
     for (bool improved = true; improved && budget_ > 0;) {
       improved = false;
-      findCopies();
       for (const Copy& copy : copies_)
         improved |= budget_ > 0 && tryToRemove(copy);
+      if (improved && isThorough_)
+        findCopies();
     }
   }
 
@@ -42,7 +45,8 @@ private:
 
   bool isMet(RangeId range, const Bond& bond) const {
     const PhysReg reg = ranges_.all[range].reg;
-    return reg == (bond.isLink() ? ranges_.all[bond.other].reg : palette_.wantedBy(bond, palette_.classOf(range)));
+    return reg ==
+           (bond.isLink() ? ranges_.all[bond.other].reg : palette_.wantedBy(bond, palette_.classOf(range)));
   }
 
   void findCopies() {
@@ -53,7 +57,7 @@ private:
           copies_.push_back({range, &bond});
       });
     }
-    budget_ -= static_cast<std::int64_t>(ranges_.all.size() / 4);
+    budget_ -= static_cast<std::int64_t>(ranges_.all.size() / 8);
     std::ranges::sort(copies_, {}, [](const Copy& copy) { return std::pair(-copy.bond->weight, copy.bond); });
   }
 
@@ -229,6 +233,8 @@ private:
   const RegisterFile& registers_;
   Palette& palette_;
   const Ranges& ranges_;
+  /// Also goes after the copies that its own changes bring.
+  bool isThorough_;
   std::int64_t budget_;
   std::vector<Copy> copies_;
   Buckets<Position, RangeId> inTile_;
@@ -244,7 +250,8 @@ private:
 } // namespace
 
 void recolour(const Problem& problem, Palette& palette, unsigned effort) {
-  Recolourer(problem, palette, effort).run();
+  if (effort > 0)
+    Recolourer(problem, palette, effort).run();
 }
 
 } // namespace mcr::spill

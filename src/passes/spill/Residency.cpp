@@ -16,6 +16,9 @@ constexpr float kRent = 1e-3F;
 /// Values that cross the border of a callee-saved register's region there tend to need a copy.
 constexpr float kInnerBorderFactor = 1.1F;
 
+constexpr float kAsOften = 0.5F;
+constexpr MinCut::Node kOpen = 0xffffffff;
+
 class Settler {
 public:
   Settler(const Problem& problem, const Costs& costs, Pressure& pressure, Gaps& gaps)
@@ -24,24 +27,36 @@ public:
 
   float settle(const Holder& holder) {
     cut_.reset();
-    for (Gap& gap : gaps_.of(holder)) {
+    for (const Gap& gap : gaps_.of(holder)) {
       const bool fits =
           !gap.isEvicted || (!gap.isEvictedForGood && pressure_.hasRoom(gap.points, holder.footprint));
-      nodes_[gaps_.idOf(gap)].evicted = !fits           ? MinCut::kSource
-                                        : gap.isInner() ? MinCut::kSink
-                                                        : cut_.addNode();
+      nodes_[gaps_.idOf(gap)].evicted = !fits ? MinCut::kSource : gap.isInner() ? MinCut::kSink : kOpen;
+    }
+    const std::optional<float> storeCost = holder.isCalleeSaved() ? std::nullopt : settledStoreCost(holder);
+    for (const Gap& gap : gaps_.of(holder)) {
+      MinCut::Node& node = nodes_[gaps_.idOf(gap)].evicted;
+      if (node == kOpen)
+        node = cut_.addNode();
+      // Without a join, it never pays to reload early.
+      for (const GapLink& link : storeCost ? gaps_.linksOf(gap) : std::span<const GapLink>{})
+        if (gaps_.all[link.to].hasOneWayIn && nodes_[link.to].evicted == kOpen && node != MinCut::kSink)
+          nodes_[link.to].evicted = node;
     }
     if (holder.isCalleeSaved()) {
       addSaves(holder);
     } else {
       addReloads(holder);
-      addStores(holder);
+      if (!storeCost)
+        addStores(holder);
     }
-    const float cost = cut_.solve();
-    for (Gap& gap : gaps_.of(holder)) {
-      const bool isEvicted = cut_.onSourceSide(nodes_[gaps_.idOf(gap)].evicted);
-      if (std::exchange(gap.isEvicted, isEvicted) != isEvicted)
-        pressure_.draw(gap.points, holder.footprint, isEvicted ? -1 : 1);
+    const float cost = cut_.solve() + storeCost.value_or(0);
+    const std::span<Gap> gaps = gaps_.of(holder);
+    for (auto gap = gaps.rbegin(); gap != gaps.rend(); ++gap) {
+      MinCut::Node& node = nodes_[gaps_.idOf(*gap)].evicted;
+      const bool isEvicted = cut_.onSourceSide(node) || (storeCost && leadsOnlyToMemory(*gap));
+      node = isEvicted ? MinCut::kSource : MinCut::kSink;
+      if (std::exchange(gap->isEvicted, isEvicted) != isEvicted)
+        pressure_.draw(gap->points, holder.footprint, isEvicted ? -1 : 1);
     }
     return cost;
   }
@@ -53,6 +68,27 @@ private:
 
   const Nodes& nodesOf(const Gap& gap) const { return nodes_[gaps_.idOf(gap)]; }
 
+  bool leadsOnlyToMemory(const Gap& gap) const {
+    return gap.after == RefId::None && std::ranges::all_of(gaps_.linksOf(gap), [&](const GapLink& link) {
+             return cut_.onSourceSide(nodes_[link.to].evicted);
+           });
+  }
+
+  /// The cost of the stores, if no choice can change it much: the value is written once, and has to be in
+  /// memory somewhere that runs as often.
+  std::optional<float> settledStoreCost(const Holder& holder) {
+    const float store = costs_.store(holder);
+    float written = 0, hottestInMemory = 0;
+    for (const Gap& gap : gaps_.of(holder)) {
+      if (gap.before != RefId::None && problem_.refs[gap.before].writes &&
+          std::exchange(written, flow_.frequency(gap.block)) != 0)
+        return std::nullopt;
+      if (nodesOf(gap).evicted == MinCut::kSource)
+        hottestInMemory = std::max(hottestInMemory, flow_.frequency(gap.block));
+    }
+    return store > 0 && hottestInMemory >= kAsOften * written ? std::optional(store * written) : std::nullopt;
+  }
+
   void addSaves(const Holder& holder) {
     for (const Gap& gap : gaps_.of(holder)) {
       const MinCut::Node node = nodesOf(gap).evicted;
@@ -61,9 +97,8 @@ private:
       if (atBounds > 0)
         cut_.addEdge(node, MinCut::kSink, atBounds);
       for (const GapLink& link : gaps_.linksOf(gap)) {
-        const float cost = problem_.savesPerPath
-                               ? Costs::kStore * kInnerBorderFactor * costs_.onEdge(link.edge)
-                               : MinCut::kUncuttable;
+        const float cost =
+            problem_.savesPerPath ? Costs::kStore * kInnerBorderFactor * link.runs : MinCut::kUncuttable;
         cut_.addEdge(node, nodes_[link.to].evicted, cost, cost);
       }
     }
@@ -80,7 +115,7 @@ private:
       else
         cut_.addEdge(MinCut::kSource, node, kRent * flow_.frequency(gap.block));
       for (const GapLink& link : gaps_.linksOf(gap))
-        cut_.addEdge(node, nodes_[link.to].evicted, restore * costs_.onEdge(link.edge));
+        cut_.addEdge(node, nodes_[link.to].evicted, restore * link.runs);
     }
   }
 
@@ -103,7 +138,7 @@ private:
     }
     for (const Gap& gap : gaps) {
       for (const GapLink& link : gaps_.linksOf(gap))
-        cut_.addEdge(nodes_[link.to].stored, nodesOf(gap).stored, store * costs_.onEdge(link.edge));
+        cut_.addEdge(nodes_[link.to].stored, nodesOf(gap).stored, store * link.runs);
     }
   }
 

@@ -127,6 +127,14 @@ void Stores::offer(Option option, float frequency, bool isPossible) {
 }
 
 void Stores::placeFor(VReg value, std::span<const Demand> demands, std::span<const std::uint32_t> writes) {
+  // A lone write whose value leaves its block in no register has only one place for the store.
+  if (WriteSite* only = writes.size() == 1 ? &writes_[writes.front()] : nullptr;
+      only != nullptr && (only->kind == Write::ToRegister || only->kind == Write::OnlyForStore) &&
+      !boundaries_.has(only->block, Boundaries::EarlyExit) &&
+      registerOf(boundaries_.at(only->block, Boundaries::Exit), value) == PhysReg::None) {
+    only->isStored = true;
+    return;
+  }
   value_ = value;
   cut_.reset();
   options_.clear();
