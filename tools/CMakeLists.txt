@@ -1,6 +1,9 @@
 find_package(CLI11 2.1 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS mcrewrite/*.cpp)
+if(MCREWRITE_SANITIZE)
+  list(FILTER sources EXCLUDE REGEX /Heap.cpp$)
+endif()
 add_executable(mcrewrite ${sources})
 target_include_directories(mcrewrite PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(mcrewrite PRIVATE mcr_driver mcr_targets CLI11::CLI11)

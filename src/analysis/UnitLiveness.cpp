@@ -1,6 +1,10 @@
 #include "analysis/UnitLiveness.h"
 
 #include "analysis/EdgeCode.h"
+#include "analysis/Postorder.h"
+#include "analysis/UnitAlphabet.h"
+
+#include <llvm/ADT/DenseMap.h>
 
 #include <algorithm>
 
@@ -45,12 +49,14 @@ UnitSet lostToUnwinding(const Function& fn, const Block& block, const Descriptio
 }
 
 /// Sets kill and dead flags while walking a block backward.
+template <class Alphabet>
 class FlagWriter {
 public:
-  FlagWriter(const Function& fn, const Description& description, const RegSet& reserved)
-      : fn_(fn), description_(description), reserved_(reserved) {}
+  using Units = typename Alphabet::Set;
 
-  void run(Block& block, UnitSet live) {
+  FlagWriter(const Alphabet& alphabet, const RegSet& reserved) : alphabet_(alphabet), reserved_(reserved) {}
+
+  void run(Block& block, Units live) {
     const std::span<Instr> instrs = block.instrs;
     for (std::size_t end = instrs.size(); end > 0;) {
       std::size_t first = end - 1;
@@ -59,9 +65,8 @@ public:
       if (first + 1 < end) {
         stepBundle(instrs.subspan(first, end - first), live);
       } else if (!instrs[first].isDebug()) {
-        markDead(instrs[first], live);
-        removeWrites(instrs[first], live);
-        markKills(instrs[first], live);
+        live -= markDead(instrs[first], live);
+        live = markKills(instrs[first], live);
       }
       end = first;
     }
@@ -72,78 +77,97 @@ private:
     return operand.isPhysical() && !reserved_.contains(operand.phys());
   }
 
-  void markDead(Instr& instr, const UnitSet& live) const {
-    for (Operand& operand : instr.operands())
-      if (operand.isDef() && tracks(operand))
-        operand.set(RegFlag::Last, !live.containsAny(description_.units(operand.phys())));
-  }
-
-  void removeWrites(const Instr& instr, UnitSet& live) const {
-    for (const Operand& operand : instr.operands()) {
-      if (operand.isDef() && tracks(operand))
-        live.eraseAll(description_.units(operand.phys()));
-      else if (operand.isMask())
-        live -= fn_.masks[operand.mask()].clobberedUnits;
+  /// Returns what the instruction writes or clobbers.
+  Units markDead(Instr& instr, const Units live) const {
+    Units written;
+    for (Operand& operand : instr.operands()) {
+      if (operand.isDef() && tracks(operand)) {
+        const Units units = alphabet_.of(operand.phys());
+        operand.set(RegFlag::Last, !live.intersects(units));
+        written |= units;
+      } else if (operand.isMask()) {
+        written |= alphabet_.clobberedBy(operand.mask());
+      }
     }
+    return written;
   }
 
   /// A register is killed once in an instruction, and not where a tie carries it on into the result.
-  void markKills(Instr& instr, UnitSet& live) const {
+  Units markKills(Instr& instr, const Units after) const {
     const std::span<Operand> operands = instr.operands();
-    const UnitSet after = live;
-    for (std::size_t at = 0; at < operands.size(); ++at) {
-      Operand& operand = operands[at];
+    Units live = after;
+    for (Operand& operand : operands) {
       if (operand.isDef() || !tracks(operand))
         continue;
       operand.set(RegFlag::Last, false);
       if (!operand.readsReg())
         continue;
-      const std::span<const RegUnit> units = description_.units(operand.phys());
+      const Units units = alphabet_.of(operand.phys());
       const auto takesPrecedence = [&](const Operand& other) {
         return other.isUse() && other.payload == operand.payload && (other.isTied() || other.isKill());
       };
-      if (!operand.isTied() && !after.containsAny(units) &&
-          (!live.containsAny(units) || std::ranges::none_of(operands.first(at), takesPrecedence)))
+      if (!operand.isTied() && !after.intersects(units) &&
+          (!live.intersects(units) || std::none_of(operands.data(), &operand, takesPrecedence)))
         operand.set(RegFlag::Last);
-      live.insertAll(units);
+      live |= units;
     }
+    return live;
   }
 
   /// A bundle reads all that it reads before it writes anything, apart from its internal reads.
-  void stepBundle(std::span<Instr> bundle, UnitSet& live) const {
-    UnitSet wanted = live;
+  void stepBundle(std::span<Instr> bundle, Units& live) const {
+    Units wanted = live, written;
     for (const Instr& instr : bundle)
       for (const Operand& operand : instr.operands())
-        if (tracks(operand) && operand.has(RegFlag::Internal))
-          wanted.insertAll(description_.units(operand.phys()));
+        if (operand.isPhysical() && operand.has(RegFlag::Internal))
+          wanted |= alphabet_.of(operand.phys());
     for (Instr& instr : bundle)
-      markDead(instr, instr.opcode == op::BUNDLE ? live : wanted);
-    for (const Instr& instr : bundle)
-      removeWrites(instr, live);
-    UnitSet header = live;
-    for (auto at = bundle.rbegin(); at != bundle.rend(); ++at)
-      markKills(*at, at->opcode == op::BUNDLE ? header : live);
+      written |= markDead(instr, instr.opcode == op::BUNDLE ? live : wanted);
+    live -= written;
+    Units header = live;
+    for (auto at = bundle.rbegin(); at != bundle.rend(); ++at) {
+      Units& seen = at->opcode == op::BUNDLE ? header : live;
+      seen = markKills(*at, seen);
+    }
     live |= header;
   }
 
-  const Function& fn_;
-  const Description& description_;
+  const Alphabet& alphabet_;
   const RegSet& reserved_;
 };
 
+/// No other unit can be live.
+UnitSet unitsRead(const Function& fn, const Description& description, const RegSet& reserved) {
+  // Flags, not bits: a store does not wait for the one before it.
+  IdVector<PhysReg, std::uint8_t> isRead(description.registers.size());
+  for (const BlockId block : fn.layout)
+    for (const Instr& instr : fn.blocks[block].instrs)
+      for (const Operand& operand : instr.operands())
+        if (operand.isPhysical() && (operand.readsReg() || operand.has(RegFlag::Internal)))
+          isRead[operand.phys()] = 1;
+  UnitSet units = restoredUnits(fn, description, reserved);
+  for (const PhysReg reg : isRead.ids())
+    if (isRead[reg] != 0 && !reserved.contains(reg))
+      units.insertAll(description.units(reg));
+  return units;
+}
+
 /// A unit is live where something may read it and something may have written it. The second condition keeps
 /// the unwritten part of a register that is read whole from being live all the way up to the entry.
+template <class Alphabet>
 class FunctionLiveness {
 public:
-  FunctionLiveness(Function& fn, const Target& target)
-      : fn_(fn), target_(target), description_(target.description), reserved_(target.reservedRegisters(fn)),
-        flow_(fn), sets_(fn.blocks.size()) {}
+  using Units = typename Alphabet::Set;
+
+  FunctionLiveness(Function& fn, const Target& target, const RegSet& reserved, const Alphabet& alphabet)
+      : fn_(fn), target_(target), description_(target.description), reserved_(reserved), alphabet_(alphabet),
+        sets_(fn.blocks.size()) {}
 
   void run() {
-    const UnitSet restored = restoredUnits(fn_, description_, reserved_);
-    for (const BlockId block : flow_.order()) {
-      if (fn_.blocks[block].isLandingPad)
-        forgetPreservedLiveIns(block);
+    orderBlocks();
+    forgetPreservedLiveIns();
+    const Units restored = alphabet_.pack(restoredUnits(fn_, description_, reserved_));
+    for (const BlockId block : order_) {
       summarise(block);
       if (!restored.empty() && returns(fn_.blocks[block], description_))
         sets_[block].out = restored;
@@ -151,8 +175,8 @@ public:
     propagateReads();
     propagateWrites();
     sortNamed();
-    FlagWriter flags(fn_, description_, reserved_);
-    for (const BlockId block : flow_.order()) {
+    FlagWriter flags(alphabet_, reserved_);
+    for (const BlockId block : order_) {
       const Sets& sets = sets_[block];
       if (sets.readsClobbered || !(sets.read - sets.available).empty())
         markUnwrittenReads(fn_.blocks[block], sets.available);
@@ -163,76 +187,88 @@ public:
 
 private:
   struct Sets {
-    UnitSet read;    ///< Before the block writes them.
-    UnitSet changed; ///< Written or clobbered.
-    UnitSet written; ///< And not clobbered afterwards.
-    UnitSet in, out;
-    UnitSet available; ///< May hold something on entry.
-    bool readsClobbered = false;
+    Units read;    ///< Before the block writes them.
+    Units changed; ///< Written or clobbered.
+    Units written; ///< And not clobbered afterwards.
+    Units in, out;
+    Units available; ///< May hold something on entry.
+    std::uint32_t position = 0;
+    bool readsClobbered = false, isReachable = false, isReenteredFromBelow = false;
   };
 
-  bool tracks(const Operand& operand) const {
-    return operand.isPhysical() && !reserved_.contains(operand.phys());
+  void orderBlocks() {
+    order_ = postorder(fn_);
+    std::ranges::reverse(order_);
+    for (const BlockId block : order_)
+      sets_[block].isReachable = true;
+    for (const BlockId block : fn_.layout)
+      if (!sets_[block].isReachable)
+        order_.push_back(block);
+    for (std::uint32_t at = 0; at < order_.size(); ++at)
+      sets_[order_[at]].position = at;
+    for (const BlockId block : order_)
+      for (const Successor& successor : fn_.blocks[block].successors)
+        sets_[successor.block].isReenteredFromBelow |=
+            sets_[successor.block].position <= sets_[block].position;
   }
 
   template <class Read>
-  void walk(Block& block, UnitSet& changed, UnitSet& written, Read read) {
-    for (std::size_t first = 0, end = 0; first < block.instrs.size(); first = end) {
-      end = endOfBundle(block.instrs, first);
-      const std::span<Instr> bundle = std::span(block.instrs).subspan(first, end - first);
-      const CallMask* mask = nullptr;
-      for (Instr& instr : bundle) {
-        for (Operand& operand : instr.operands()) {
-          if (operand.isMask())
-            mask = &fn_.masks[operand.mask()];
-          else if (!operand.isDef() && tracks(operand) && operand.readsReg())
-            read(operand);
-        }
-      }
-      if (mask != nullptr) {
-        changed |= mask->clobberedUnits;
-        written -= mask->clobberedUnits;
-      }
-      for (const Instr& instr : bundle) {
-        for (const Operand& operand : instr.operands()) {
-          if (operand.isDef() && tracks(operand)) {
-            changed.insertAll(description_.units(operand.phys()));
-            written.insertAll(description_.units(operand.phys()));
-          }
-        }
+  void walk(Block& block, Units& changed, Units& written, Read read) {
+    Units defined, clobbered;
+    const auto endBundle = [&] {
+      changed |= clobbered | defined;
+      written = (written - clobbered) | defined;
+      defined = clobbered = {};
+    };
+    for (Instr& instr : block.instrs) {
+      if (!instr.has(InstrFlag::Bundled))
+        endBundle();
+      for (Operand& operand : instr.operands()) {
+        if (operand.isMask())
+          clobbered |= alphabet_.clobberedBy(operand.mask());
+        else if (operand.isPhysical() && operand.isDef())
+          defined |= alphabet_.of(operand.phys());
+        else if (operand.isPhysical() && operand.readsReg())
+          read(operand, alphabet_.of(operand.phys()));
       }
     }
+    endBundle();
   }
 
-  /// Leaves those that the unwinder sets. The others are live only if something reads them.
-  void forgetPreservedLiveIns(BlockId pad) {
-    UnitSet lost;
-    for (const EdgeId edge : flow_.in(pad))
-      lost |= lostToUnwinding(fn_, fn_.blocks[flow_[edge].from], description_);
-    if (!lost.empty())
-      std::erase_if(fn_.blocks[pad].liveIns, [&](const LiveIn& liveIn) {
-        return !reserved_.contains(liveIn.reg) && !lost.containsAny(description_.units(liveIn.reg));
-      });
+  /// Leaves a landing pad those that the unwinder sets. The others are live only if something reads them.
+  void forgetPreservedLiveIns() {
+    llvm::DenseMap<std::uint32_t, UnitSet> lostOnTheWayTo;
+    for (const BlockId block : order_)
+      for (const Successor& successor : fn_.blocks[block].successors)
+        if (fn_.blocks[successor.block].isLandingPad)
+          lostOnTheWayTo[index(successor.block)] |= lostToUnwinding(fn_, fn_.blocks[block], description_);
+    for (const auto& pad : lostOnTheWayTo)
+      if (const UnitSet& lost = pad.second; !lost.empty())
+        std::erase_if(fn_.blocks[BlockId{pad.first}].liveIns, [&](const LiveIn& liveIn) {
+          return !reserved_.contains(liveIn.reg) && !lost.containsAny(description_.units(liveIn.reg));
+        });
   }
 
   void summarise(BlockId block) {
-    Sets& sets = sets_[block];
-    walk(fn_.blocks[block], sets.changed, sets.written, [&](const Operand& operand) {
-      for (const RegUnit unit : description_.units(operand.phys())) {
-        if (!sets.changed.contains(unit)) {
-          sets.read.insert(unit);
-          named_.insert(operand.phys());
-        } else if (!sets.written.contains(unit)) {
-          sets.readsClobbered = true;
-        }
+    Units read, changed, written, lost;
+    walk(fn_.blocks[block], changed, written, [&](const Operand& operand, const Units& units) {
+      lost |= (units & changed) - written;
+      if (const Units exposed = units - changed; !exposed.empty()) {
+        read |= exposed;
+        named_.insert(operand.phys());
       }
     });
+    Sets& sets = sets_[block];
+    sets.read = read;
+    sets.changed = changed;
+    sets.written = written;
+    sets.readsClobbered = !lost.empty();
   }
 
-  void markUnwrittenReads(Block& block, UnitSet written) {
-    UnitSet changed;
-    walk(block, changed, written, [&](Operand& operand) {
-      if (!written.containsAny(description_.units(operand.phys())))
+  void markUnwrittenReads(Block& block, Units written) {
+    Units changed;
+    walk(block, changed, written, [&](Operand& operand, const Units& units) {
+      if (!written.intersects(units) && !reserved_.contains(operand.phys()))
         operand.set(RegFlag::Undef);
     });
   }
@@ -240,55 +276,56 @@ private:
   void propagateReads() {
     for (bool changed = true; changed;) {
       changed = false;
-      for (auto at = flow_.order().rbegin(); at != flow_.order().rend(); ++at) {
+      for (auto at = order_.rbegin(); at != order_.rend(); ++at) {
         Sets& sets = sets_[*at];
-        for (const EdgeId edge : flow_.out(*at)) {
-          const BlockId to = flow_[edge].to;
-          sets.out |= fn_.blocks[to].isLandingPad
-                          ? sets_[to].in - lostToUnwinding(fn_, fn_.blocks[*at], description_)
-                          : sets_[to].in;
+        for (const Successor& successor : fn_.blocks[*at].successors) {
+          const Units& wanted = sets_[successor.block].in;
+          sets.out |= fn_.blocks[successor.block].isLandingPad
+                          ? wanted - alphabet_.pack(lostToUnwinding(fn_, fn_.blocks[*at], description_))
+                          : wanted;
         }
-        const UnitSet in = sets.read | (sets.out - sets.changed);
-        changed |= std::exchange(sets.in, in) != in && isReenteredFromBelow(*at);
+        const Units in = sets.read | (sets.out - sets.changed);
+        changed |= sets.isReenteredFromBelow && !(in - sets.in).empty();
+        sets.in = in;
       }
     }
   }
 
-  bool isReenteredFromBelow(BlockId block) const {
-    return std::ranges::any_of(flow_.in(block), [&](EdgeId edge) {
-      return flow_.position(flow_[edge].from) >= flow_.position(block);
-    });
+  Units declaredLiveInto(BlockId block) const {
+    UnitSet declared;
+    insertLiveIns(declared, fn_.blocks[block], description_, reserved_);
+    return alphabet_.pack(declared);
   }
 
   void propagateWrites() {
-    for (const BlockId block : flow_.order()) {
+    for (const BlockId block : order_) {
       Sets& sets = sets_[block];
       const bool isEntry = block == fn_.entry();
-      if (!flow_.isReachable(block) || (isEntry && !fn_.tracksRegLiveness))
+      if (!sets.isReachable || (isEntry && !fn_.tracksRegLiveness))
         sets.available = sets.in;
       else if (isEntry || fn_.blocks[block].isLandingPad)
-        insertLiveIns(sets.available, fn_.blocks[block], description_, reserved_);
+        sets.available = declaredLiveInto(block);
     }
-    UnitSet& onEntry = sets_[fn_.entry()].available;
+    UnitSet onEntry;
     for (const FunctionLiveIn& liveIn : fn_.liveIns)
       onEntry.insertAll(description_.units(liveIn.reg));
     if (fn_.frame.isCalleeSavedInfoValid) {
       for (const PhysReg reg : target_.calleeSaved(fn_)) {
         onEntry.insertAll(description_.units(reg));
-        if (!reserved_.contains(reg))
+        if (alphabet_.unpack(alphabet_.of(reg)).containsAll(description_.units(reg)))
           named_.insert(reg);
       }
     }
+    sets_[fn_.entry()].available |= alphabet_.pack(onEntry);
 
     for (bool changed = true; changed;) {
       changed = false;
-      for (const BlockId block : flow_.order()) {
+      for (const BlockId block : order_) {
         const Sets& sets = sets_[block];
-        const UnitSet out = sets.written | (sets.available - sets.changed);
-        for (const EdgeId edge : flow_.out(block)) {
-          Sets& to = sets_[flow_[edge].to];
-          changed |= flow_.position(flow_[edge].to) <= flow_.position(block) &&
-                     !((out & to.in) - to.available).empty();
+        const Units out = sets.written | (sets.available - sets.changed);
+        for (const Successor& successor : fn_.blocks[block].successors) {
+          Sets& to = sets_[successor.block];
+          changed |= to.position <= sets.position && !((out & to.in) - to.available).empty();
           to.available |= out & to.in;
         }
       }
@@ -296,40 +333,42 @@ private:
   }
 
   void sortNamed() {
-    named_.forEach([&](PhysReg reg) { widestFirst_.push_back(reg); });
-    std::ranges::sort(widestFirst_, {}, [&](PhysReg reg) {
-      return std::pair(-static_cast<int>(description_.subRegs(reg).size()), reg);
+    named_.forEach([&](PhysReg reg) { widestFirst_.emplace_back(reg, alphabet_.of(reg)); });
+    std::ranges::sort(widestFirst_, {}, [&](const auto& named) {
+      return std::pair(-static_cast<int>(description_.subRegs(named.first).size()), named.first);
     });
   }
 
   /// Spells a set of units with the widest registers that the function reads.
-  void writeLiveIns(BlockId block, UnitSet units) {
+  void writeLiveIns(BlockId block, Units units) {
     std::vector<LiveIn>& liveIns = fn_.blocks[block].liveIns;
-    const bool keepDeclared = block == fn_.entry() || fn_.blocks[block].isLandingPad;
-    std::erase_if(liveIns,
-                  [&](const LiveIn& liveIn) { return !keepDeclared && !reserved_.contains(liveIn.reg); });
-    if (keepDeclared) {
-      UnitSet declared;
-      insertLiveIns(declared, fn_.blocks[block], description_, reserved_);
-      units -= declared;
-    }
+    if (block == fn_.entry() || fn_.blocks[block].isLandingPad)
+      units -= declaredLiveInto(block);
+    else
+      std::erase_if(liveIns, [&](const LiveIn& liveIn) { return !reserved_.contains(liveIn.reg); });
     if (units.empty())
       return;
-    const auto kept = static_cast<std::ptrdiff_t>(liveIns.size());
+    RegSet taken;
+    for (const auto& [reg, its] : widestFirst_) {
+      if ((its - units).empty()) {
+        taken.insert(reg);
+        units -= its;
+      }
+    }
+    if (!units.empty())
+      takeUnnamed(alphabet_.unpack(units), taken);
     liveIns.reserve(16);
-    const auto take = [&](PhysReg reg) {
-      liveIns.push_back({reg});
-      units.eraseAll(description_.units(reg));
-    };
-    for (const PhysReg reg : widestFirst_)
-      if (units.containsAll(description_.units(reg)))
-        take(reg);
+    taken.forEach([&](PhysReg reg) { liveIns.push_back({reg}); });
+  }
+
+  void takeUnnamed(UnitSet units, RegSet& taken) const {
     UnitSet(units).forEach([&](RegUnit unit) {
-      if (units.contains(unit))
-        take(widestWithin(description_.unitRoots[index(unit)], units));
+      if (!units.contains(unit))
+        return;
+      const PhysReg reg = widestWithin(description_.unitRoots[index(unit)], units);
+      taken.insert(reg);
+      units.eraseAll(description_.units(reg));
     });
-    std::sort(liveIns.begin() + kept, liveIns.end(),
-              [](const LiveIn& a, const LiveIn& b) { return a.reg < b.reg; });
   }
 
   PhysReg widestWithin(PhysReg root, const UnitSet& units) const {
@@ -348,11 +387,12 @@ private:
   Function& fn_;
   const Target& target_;
   const Description& description_;
-  const RegSet reserved_;
-  const FlowGraph flow_;
+  const RegSet& reserved_;
+  const Alphabet& alphabet_;
+  std::vector<BlockId> order_; ///< Reverse postorder, then the unreachable blocks.
   IdVector<BlockId, Sets> sets_;
   RegSet named_;
-  std::vector<PhysReg> widestFirst_;
+  std::vector<std::pair<PhysReg, Units>> widestFirst_;
 };
 
 } // namespace
@@ -397,15 +437,21 @@ void LiveUnits::accumulate(const Instr& instr) {
 }
 
 void deriveLiveness(Function& fn, const Target& target) {
-  if (!fn.layout.empty())
-    FunctionLiveness(fn, target).run();
+  if (!fn.layout.empty()) {
+    const Description& description = target.description;
+    const RegSet reserved = target.reservedRegisters(fn);
+    if (const UnitSet read = unitsRead(fn, description, reserved); FewUnits::canHold(read))
+      FunctionLiveness(fn, target, reserved, FewUnits(fn, description, reserved, read)).run();
+    else
+      FunctionLiveness(fn, target, reserved, AllUnits(fn, description, reserved)).run();
+  }
   fn.tracksRegLiveness = true;
 }
 
 void deriveKills(Function& fn, Block& block, const Target& target, const RegSet& reserved) {
   LiveUnits live(fn, target.description, reserved);
   live.addLiveOuts(block);
-  FlagWriter(fn, target.description, reserved).run(block, live.units);
+  FlagWriter(AllUnits(fn, target.description, reserved), reserved).run(block, live.units);
 }
 
 } // namespace mcr

@@ -10,7 +10,7 @@
 // returns twice keep their convention's mask.
 #include "driver/Clobbers.h"
 
-#include "analysis/FlowGraph.h"
+#include "analysis/Buckets.h"
 #include "analysis/UnitLiveness.h"
 
 #include <algorithm>
@@ -49,27 +49,33 @@ bool mayLeave(const Block& block, const Description& description) {
 }
 
 std::vector<BlockId> blocksThatCanReturn(const Function& fn, const Description& description) {
-  const FlowGraph graph(fn);
-  IdVector<BlockId, bool> seen(fn.blocks.size());
+  std::vector<std::pair<BlockId, BlockId>> edges;
+  edges.reserve(2 * fn.layout.size());
+  for (const BlockId block : fn.layout)
+    for (const Successor& successor : fn.blocks[block].successors)
+      edges.emplace_back(successor.block, block);
+  const Buckets<BlockId, BlockId> predecessors(fn.blocks.size(), edges);
+  IdVector<BlockId, std::uint8_t> seen(fn.blocks.size());
   std::vector<BlockId> found;
   const auto add = [&](BlockId block) {
-    if (!seen[block])
+    if (std::exchange(seen[block], 1) == 0)
       found.push_back(block);
-    seen[block] = true;
   };
   for (const BlockId block : fn.layout)
     if (mayLeave(fn.blocks[block], description))
       add(block);
   for (std::size_t next = 0; next < found.size(); ++next)
-    for (const EdgeId edge : graph.in(found[next]))
-      add(graph[edge].from);
+    for (const BlockId from : predecessors[found[next]])
+      add(from);
   return found;
 }
 
 RegSet allRegisters(const Description& description) {
   RegSet all;
-  for (const PhysReg reg : IdRange<PhysReg>(description.registers.size()))
-    all.insert(reg);
+  const std::size_t count = description.registers.size();
+  std::fill_n(all.words.begin(), count / 64, ~std::uint64_t{0});
+  if (count % 64 != 0)
+    all.words[count / 64] = (std::uint64_t{1} << (count % 64)) - 1;
   all.erase(PhysReg::None);
   return all;
 }

@@ -1,6 +1,7 @@
 #include "target/Description.h"
 
 #include "target/NameHash.h"
+#include "target/SameName.h"
 
 #include <algorithm>
 
@@ -12,7 +13,7 @@ const Row* findRow(const Description& description, NameIndex table, std::span<co
                    std::string_view name) {
   const std::size_t wrap = table.size() - 1;
   for (std::size_t at = hashName(name) & wrap; table[at] != 0; at = (at + 1) & wrap)
-    if (const Row& row = rows[table[at] - 1]; description.text(row.name) == name)
+    if (const Row& row = rows[table[at] - 1]; sameName(description.text(row.name), name))
       return &row;
   return nullptr;
 }

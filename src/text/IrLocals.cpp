@@ -32,6 +32,12 @@ const char* skipSpaces(const char* at, const char* end) {
   return at;
 }
 
+int nesting(char c) {
+  if (c == '(' || c == '{' || c == '[' || c == '<')
+    return 1;
+  return c == ')' || c == '}' || c == ']' || c == '>' ? -1 : 0;
+}
+
 } // namespace
 
 IrLocals::IrLocals(const IrFunction& function)
@@ -49,8 +55,7 @@ void IrLocals::indexParameters(std::string_view parameters) {
     // A comma inside brackets belongs to a type or an attribute.
     std::size_t length = 0;
     for (int depth = 0; length < rest.size() && (depth > 0 || rest[length] != ','); ++length)
-      depth += static_cast<int>(llvm::StringRef("({[<").contains(rest[length])) -
-               static_cast<int>(llvm::StringRef(")}]>").contains(rest[length]));
+      depth += nesting(rest[length]);
     const llvm::StringRef parameter = rest.take_front(length).trim();
     rest = rest.substr(length + 1);
     if (const std::size_t sigil = parameter.rfind(" %"); sigil != llvm::StringRef::npos) {

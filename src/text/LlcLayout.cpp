@@ -30,8 +30,8 @@ private:
   SourcePos here() const { return static_cast<SourcePos>(index(where_) + (at_ - begin_)); }
   static bool isBlank(char c) { return c == ' ' || c == '\r' || c == '\n'; }
   bool atItem() const { return peek() == '-' && peek(1) == ' '; }
-  bool take(std::string_view text) {
-    if (!std::string_view(at_, end_).starts_with(text))
+  [[gnu::always_inline]] bool take(std::string_view text) {
+    if (static_cast<std::size_t>(end_ - at_) < text.size() || std::memcmp(at_, text.data(), text.size()) != 0)
       return false;
     at_ += text.size();
     return true;

@@ -1,6 +1,7 @@
 #include "text/Scope.h"
 
 #include "ir/Error.h"
+#include "target/SameName.h"
 
 namespace mcr {
 namespace {
@@ -118,7 +119,7 @@ void Scope::setClass(VReg reg, std::string_view name, SourcePos where) {
     previous = generic->second.bank;
   if (name.empty())
     refuse(where, "expected a register class");
-  if (previous == name)
+  if (sameName(previous, name))
     return;
   const std::optional<RegClassId> found = description.findClass(name);
   if (!previous.empty() && !found && regClass != RegClassId::None)

@@ -1,0 +1,92 @@
+// Rewriting a function takes about a thousand short-lived blocks of memory, and the next function wants much
+// the same ones. So each thread keeps what it frees in lists by size, up to a budget, in front of `malloc`.
+// The libraries know nothing of this, and builds with sanitizers leave it out.
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstdlib>
+#include <new>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#include <sys/mman.h>
+#endif
+
+namespace {
+
+constexpr std::size_t kLargestKept = std::size_t{64} << 10;
+constexpr std::size_t kBudget = std::size_t{4} << 20;
+
+struct SizeClass {
+  std::size_t number, bytes;
+};
+
+/// Steps of 16 bytes up to 128, and from there four steps to each power of two.
+constexpr SizeClass classOf(std::size_t bytes) {
+  const std::size_t last = bytes - (bytes != 0 ? 1 : 0);
+  const int shift = std::bit_width(last | 64) - 3;
+  return {(static_cast<std::size_t>(shift - 4) * 4) + (last >> shift), ((last >> shift) + 1) << shift};
+}
+static_assert(classOf(0).bytes == 16 && classOf(128).number == 7 && classOf(129).number == 8 &&
+              classOf(129).bytes == 160);
+
+struct FreeBlock {
+  FreeBlock* next;
+};
+
+struct Cache {
+  std::array<FreeBlock*, classOf(kLargestKept).number + 1> lists{};
+  std::size_t room = kBudget;
+};
+constinit thread_local Cache cache;
+
+#ifdef __GLIBC__
+/// A page fault costs as much as rewriting an instruction. So freed pages are not handed back, and past what
+/// a small file needs the heap asks for huge ones.
+[[gnu::constructor]] void avoidPageFaults() {
+  constexpr int kLargestOnHeap = 32 << 20;
+  constexpr std::size_t kHugePage = 2 << 20, kAdvised = kLargestOnHeap - kHugePage;
+  mallopt(M_MMAP_THRESHOLD, kLargestOnHeap);
+  mallopt(M_TRIM_THRESHOLD, 2 * kLargestOnHeap);
+  auto* room = static_cast<char*>(std::malloc(kAdvised));
+  if (room == nullptr)
+    return;
+  const std::size_t skipped =
+      (kHugePage / 4) + (-(reinterpret_cast<std::uintptr_t>(room) + (kHugePage / 4)) % kHugePage);
+  madvise(room + skipped, kAdvised - skipped, MADV_HUGEPAGE);
+  std::free(room);
+}
+#endif
+
+[[gnu::noinline]] void* allocate(std::size_t bytes) {
+  void* block = std::malloc(bytes);
+  if (block == nullptr)
+    throw std::bad_alloc();
+  return block;
+}
+
+} // namespace
+
+[[gnu::noinline]] void* operator new(std::size_t bytes) {
+  if (bytes > kLargestKept)
+    return allocate(bytes);
+  const SizeClass size = classOf(bytes);
+  FreeBlock* block = cache.lists[size.number];
+  if (block == nullptr)
+    return allocate(size.bytes);
+  cache.lists[size.number] = block->next;
+  cache.room += size.bytes;
+  return block;
+}
+
+[[gnu::noinline]] void operator delete(void* block) noexcept { std::free(block); }
+
+[[gnu::noinline]] void operator delete(void* block, std::size_t bytes) noexcept {
+  const SizeClass size = classOf(bytes);
+  if (block == nullptr || bytes > kLargestKept || size.bytes > cache.room) {
+    std::free(block);
+    return;
+  }
+  cache.lists[size.number] = new (block) FreeBlock{cache.lists[size.number]};
+  cache.room -= size.bytes;
+}
