@@ -3,8 +3,7 @@
 #include "MipsFrame.h"
 #include "MipsSemantics.h"
 #include "ir/Error.h"
-
-#include <algorithm>
+#include "target/ConstantMemory.h"
 
 namespace mcr::mips {
 namespace {
@@ -60,13 +59,9 @@ bool MipsTarget::isRematerializable(const Function& fn, const Instr& instr) cons
   // Its description leaves it out, though an object's address never changes.
   if (instr.opcode == op::LEA_ADDiu)
     return instr.numOperands == 3 && instr[1].isFrame();
-  // Nor does it have loads. A tail call overwrites the incoming arguments with its own.
-  if (const std::optional<SlotAccess> access = slotAccess(fn, instr); access && !access->isStore) {
-    const FrameObject& object = fn.frame.objects[access->slot.object];
-    const auto isVolatile = [](const MemOperand& memory) { return memory.flags.isVolatile(); };
-    return object.isFixed && object.isImmutable && !fn.frame.hasTailCall && instr.numOperands == 3 &&
-           std::ranges::none_of(fn.memoryOf(instr), isVolatile);
-  }
+  // The loads' descriptions leave them out too.
+  if (const std::optional<SlotAccess> access = slotAccess(fn, instr); access && !access->isStore)
+    return instr.numOperands == 3 && readsOnlyConstantMemory(fn, instr);
   return Target::isRematerializable(fn, instr);
 }
 
