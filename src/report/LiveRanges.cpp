@@ -9,6 +9,7 @@
 #include <map>
 #include <ranges>
 #include <set>
+#include <utility>
 
 namespace mcr::report {
 namespace {
