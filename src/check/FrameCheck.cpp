@@ -172,8 +172,9 @@ private:
 
   // Instructions
 
-  void requireIntact(const Instr& instr, PhysReg reg) const {
-    if (state_.displaced.containsAny(description_.units(reg)) && !c_.reserved.contains(reg))
+  void requireIntact(const Instr& instr, PhysReg reg, const UnitSet& except = {}) const {
+    if (state_.displaced.containsAny(description_.units(reg)) &&
+        (state_.displaced - except).containsAny(description_.units(reg)) && !c_.reserved.contains(reg))
       c_.fail(instr, "reads " + c_.nameOf(reg) + ", which code for the frame has overwritten");
   }
 
@@ -344,6 +345,21 @@ private:
         state_.adopt(match_.renamed(operand.phys()));
   }
 
+  /// Writing a part of a register comes with an implicit read of the whole, which only keeps the rest alive.
+  UnitSet readInNameOnly(const Instr& original) const {
+    UnitSet units;
+    if (original.numOperands == 0 || !original[0].isPhysical() || !original[0].isDef() ||
+        c_.target.isPredicated(original))
+      return units;
+    const PhysReg result = original[0].phys();
+    for (const Operand& operand : original.operands())
+      if (isRead(operand) && description_.overlap(operand.phys(), result) &&
+          (!operand.isImplicit() || description_.covers(result, operand.phys())))
+        return units;
+    units.insertAll(description_.units(match_.renamed(result)));
+    return units;
+  }
+
   /// An expansion may use a source as a temporary, and `written` collects those.
   void runPart(const Instr& original, const Instr& made, UnitSet& written) {
     for (const Operand& operand : made.operands()) {
@@ -353,7 +369,7 @@ private:
       if (std::ranges::any_of(original.operands(), [&](const Operand& old) {
             return isRead(old) && description_.overlap(match_.renamed(old.phys()), operand.phys());
           }))
-        requireIntact(made, operand.phys());
+        requireIntact(made, operand.phys(), readInNameOnly(original));
     }
     for (const Operand& operand : made.operands())
       if (operand.isDef() && operand.isPhysical())

@@ -97,11 +97,7 @@ PhysReg ArmFrame::reusableResult(const Instr& instr, const Reference& reference)
   if (!isLoad || !reference.field || !instr[0].isPhysical() || !instr[0].isDef() || instr[0].isTied() ||
       !isGeneral(instr[0].phys()) || arm_.isPredicated(instr))
     return PhysReg::None;
-  // A load into half of a pair also reads the pair.
-  const auto readsResult = [&](const Operand& operand) {
-    return operand.isPhysical() && operand.readsReg() && description.overlap(operand.phys(), instr[0].phys());
-  };
-  return std::ranges::any_of(instr.operands(), readsResult) ? PhysReg::None : instr[0].phys();
+  return instr[0].phys();
 }
 
 bool ArmFrame::anyReferenceNeedsScratch() const {

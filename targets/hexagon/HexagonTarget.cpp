@@ -53,9 +53,6 @@ constexpr SpillForm kSpillForms[] = {
     {kVectorPredicates, op::PS_vstorerq_ai, op::PS_vloadrq_ai, 0, 1},
 };
 
-/// A reversed pair goes by its halves, as the pseudos are expanded only for ordinary pairs.
-constexpr SubRegIdx kVectorHalves[] = {sub::vsub_lo, sub::vsub_hi};
-
 const SpillForm* spillFormOf(PhysReg reg) {
   const auto* found =
       std::ranges::find_if(kSpillForms, [&](const SpillForm& form) { return form.file.contains(reg); });
@@ -109,7 +106,8 @@ std::span<const PhysReg> HexagonTarget::conventionCalleeSaved(const Function&) c
 /// vector.
 std::span<const PhysReg> HexagonTarget::allocationOrder(RegClassId regClass) const {
   const std::span<const PhysReg> order = description.order(regClass);
-  return regClass == rc::HvxWR ? order.first(kVectorPairs.count) : order;
+  return {order.begin(),
+          std::ranges::find_if(order, [](PhysReg reg) { return kReversedVectorPairs.contains(reg); })};
 }
 
 std::optional<UnitSet> HexagonTarget::hiddenClobbers(const Function& callee) const {
@@ -126,11 +124,6 @@ std::optional<UnitSet> HexagonTarget::hiddenClobbers(const Function& callee) con
 }
 
 bool HexagonTarget::storeToSlot(Emitter& emit, PhysReg reg, bool kill, RegClassId, SlotRef slot) const {
-  if (kReversedVectorPairs.contains(reg))
-    return std::ranges::all_of(kVectorHalves, [&](SubRegIdx half) {
-      return storeToSlot(emit, description.subReg(reg, half), kill, rc::HvxVR,
-                         {slot.object, slot.offset + partOffset(rc::HvxWR, half).value()});
-    });
   const SpillForm* form = spillFormOf(reg);
   if (form == nullptr)
     return false;
@@ -142,11 +135,6 @@ bool HexagonTarget::storeToSlot(Emitter& emit, PhysReg reg, bool kill, RegClassI
 }
 
 bool HexagonTarget::loadFromSlot(Emitter& emit, PhysReg reg, RegClassId, SlotRef slot) const {
-  if (kReversedVectorPairs.contains(reg))
-    return std::ranges::all_of(kVectorHalves, [&](SubRegIdx half) {
-      return loadFromSlot(emit, description.subReg(reg, half), rc::HvxVR,
-                          {slot.object, slot.offset + partOffset(rc::HvxWR, half).value()});
-    });
   const SpillForm* form = spillFormOf(reg);
   if (form == nullptr)
     return false;

@@ -23,7 +23,7 @@ struct Line {
 };
 
 struct DraftBlock {
-  enum class Exit : std::uint8_t { Return, Jump, Branch, IndirectJump, AsmGoto, Invoke };
+  enum class Exit : std::uint8_t { Return, Jump, Branch, IndirectJump, Switch, AsmGoto, Invoke };
 
   Exit exit = Exit::Return;
   /// The first is always a later block; it is the one that a conditional exit does not name.

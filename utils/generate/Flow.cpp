@@ -21,7 +21,7 @@ public:
     block.exit = Exit::Jump;
     if (exit == Exit::Branch) {
       link(from, anywhere(from));
-    } else if (exit == Exit::IndirectJump) {
+    } else if (exit == Exit::IndirectJump || exit == Exit::Switch) {
       for (std::size_t more = 1 + random_.below(3); more > 0; --more)
         link(from, anywhere(from));
     } else if (exit == Exit::AsmGoto) {

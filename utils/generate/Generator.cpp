@@ -73,6 +73,19 @@ private:
       }
     }
     findReservedRegisters();
+    if (draft_.hasVariableSizedObject)
+      prepareForAllocas();
+  }
+
+  void prepareForAllocas() {
+    if (profile_.allocaObject) {
+      allocaCell_.object = draft_.objects.size();
+      draft_.objects.push_back({-*profile_.allocaObject, 4, profile_.allocaObject});
+    }
+    if (profile_.allocaOpenings.empty())
+      return;
+    allocaOpening_ = &pick(profile_.allocaOpenings);
+    b_.description.insertWithAliases(draft_.reserved, allocaOpening_->steps.front().holes.front().reg);
   }
 
   /// Each object has one cell, which the entry block stores to.
@@ -140,6 +153,8 @@ private:
       rareExits.push_back(Exit::Invoke);
     if (!profile_.indirectJumps.empty() && random_.percent(12))
       rareExits.push_back(Exit::IndirectJump);
+    if (!profile_.switches.empty() && random_.percent(15))
+      rareExits.push_back(Exit::Switch);
     drawFlow(draft_, std::min(1 + scaled(random_.percent(5) ? 60 : 20), kMostBlocks), rareExits, random_);
     exits_.resize(draft_.blocks.size());
     joined_.resize(draft_.blocks.size());
@@ -195,6 +210,8 @@ private:
   }
 
   void openFunction() {
+    if (allocaOpening_ != nullptr)
+      b_.insist("opening", [&] { instantiate(b_, *allocaOpening_); });
     while (!b_.scope.held.empty())
       b_.insist("parameter", [&] { releaseRegisters(b_, b_.scope.held.size() - 1); });
     if (profile_.isExecutable())
@@ -233,7 +250,7 @@ private:
     else if (roll >= 10 && roll < 24 && !cells_.empty())
       accessCell();
     else if (roll >= 24 && roll < 27 && draft_.hasVariableSizedObject)
-      instantiate(b_, pick(profile_.allocas));
+      instantiate(b_, pick(profile_.allocas), {.cell = &allocaCell_});
     else if (roll >= 27 && roll < 31)
       holdRegisters(b_, b_.description.info(random_.oneOf(b_.favourites)).members);
     else if (roll >= 31 && roll < 43 && b_.scope.held.size() > alwaysHeld_)
@@ -316,6 +333,7 @@ private:
       return instantiate(b_, pick(profile_.returns), {.signature = &signature});
     }
     case Exit::IndirectJump: return instantiate(b_, pick(profile_.indirectJumps));
+    case Exit::Switch: return instantiate(b_, pick(profile_.switches), {.block = number});
     case Exit::Branch:
       instantiate(b_, pick(other <= number && profile_.isExecutable() ? profile_.latches : profile_.branches),
                   {.block = other});
@@ -347,6 +365,8 @@ private:
   std::vector<const Group*> calls_;
   std::vector<Cell> cells_;
   std::vector<const Pattern*> firstStores_;
+  Cell allocaCell_{};
+  const Pattern* allocaOpening_ = nullptr;
   RegSet calleeSaved_;
   std::vector<VReg> longLived_;
   /// How many of the held registers stay so until the function returns.

@@ -60,6 +60,7 @@ private:
     case Kind::Object: return nameObject(line);
     case Kind::Offset: return Term(bindings_.cell->offset / hole.step);
     case Kind::Block: return blockTerm(bindings_.block);
+    case Kind::Table: return Term("%jump-table." + std::to_string(bindings_.block));
     case Kind::Callee: return Term(bindings_.signature->callee);
     case Kind::Text: break;
     }

@@ -15,7 +15,7 @@ struct Bindings {
   VReg result = VReg::None; ///< For `Pattern::result`; none leaves it free.
   VReg source = VReg::None; ///< For every value that the pattern reads; likewise.
   const Cell* cell = nullptr;
-  std::size_t block = 0;
+  std::size_t block = 0; ///< A jump table has the number of the block that jumps through it.
   /// The function that a call goes to, or for a return the one that it leaves.
   const Signature* signature = nullptr;
 };

@@ -19,8 +19,11 @@ T known(std::optional<T> found, const char* what, StringRef name) {
 }
 
 void parsePlaceholder(StringRef text, Hole& hole) {
-  constexpr std::pair<std::string_view, Kind> kPlain[] = {
-      {"fuel", Kind::Fuel}, {"object", Kind::Object}, {"block", Kind::Block}, {"callee", Kind::Callee}};
+  constexpr std::pair<std::string_view, Kind> kPlain[] = {{"fuel", Kind::Fuel},
+                                                          {"object", Kind::Object},
+                                                          {"block", Kind::Block},
+                                                          {"table", Kind::Table},
+                                                          {"callee", Kind::Callee}};
   for (const auto& [name, kind] : kPlain) {
     if (std::string_view(text) == name) {
       hole.kind = kind;

@@ -25,6 +25,7 @@ struct Hole {
     Object,   ///< `<object>`
     Offset,   ///< `<offset last/step>`
     Block,    ///< `<block>`
+    Table,    ///< `<table>`
     Callee,   ///< `<callee>`
     Text,
   };

@@ -17,6 +17,7 @@ public:
     out_ << "---\nname: " << draft_.name
          << "\ntracksRegLiveness: true\nisSSA: " << (draft_.isSsa ? "true" : "false") << '\n';
     printFrame();
+    printJumpTables();
     out_ << "body: |\n";
     for (const std::size_t block : draft_.layout)
       printBlock(block);
@@ -52,6 +53,19 @@ private:
       }
       if (!isFixed && draft_.hasVariableSizedObject)
         out_ << key << "  - { id: " << draft_.objects.size() << ", type: variable-sized, alignment: 1 }\n";
+    }
+  }
+
+  /// Each lists its first target twice.
+  void printJumpTables() {
+    llvm::StringRef key = "jumpTable:\n  kind: block-address\n  entries:\n";
+    for (const auto [number, block] : llvm::enumerate(draft_.blocks)) {
+      if (block.exit != DraftBlock::Exit::Switch)
+        continue;
+      out_ << std::exchange(key, "") << "    - { id: " << number << ", blocks: [";
+      for (const std::size_t successor : block.successors)
+        out_ << " '%bb." << successor << "',";
+      out_ << " '%bb." << block.successors.front() << "' ] }\n";
     }
   }
 

@@ -19,6 +19,7 @@ constexpr std::pair<std::string_view, Groups Profile::*> kPatternKeys[] = {
     {"call", &Profile::calls},           {"return", &Profile::returns},
     {"jump", &Profile::jumps},           {"branch", &Profile::branches},
     {"fuel", &Profile::fuels},           {"indirect-jump", &Profile::indirectJumps},
+    {"switch", &Profile::switches},      {"alloca-opening", &Profile::allocaOpenings},
     {"latch", &Profile::latches}};
 constexpr std::pair<std::string_view, std::vector<Channel> Profile::*> kChannelKeys[] = {
     {"arguments", &Profile::arguments},
@@ -104,6 +105,8 @@ private:
         profile_.defaults.predicate.push_back(operand.str());
     } else if (key == "optional-def") {
       profile_.defaults.optionalDef = parseRegister(value, description);
+    } else if (key == "alloca-object") {
+      profile_.allocaObject = parseNumber(value);
     } else if (key == "first-stack-argument") {
       profile_.firstStackArgument = parseNumber(value);
     } else {

@@ -36,9 +36,12 @@ struct Profile {
   /// As the caller sees them, and as the callee does where that differs.
   std::vector<Channel> arguments, results, parameters, returned;
   std::optional<std::int64_t> firstStackArgument;
+  /// Where the fixed object lies that `allocas` name, if they do.
+  std::optional<std::int64_t> allocaObject;
   std::int64_t largestObject = 1 << 17, largestAlignment = 64, largestAlignmentWithAlloca = 64;
 
-  Groups operations, loads, stores, allocas, calls, returns, jumps, branches, indirectJumps, fuels, latches;
+  Groups operations, loads, stores, allocas, calls, returns, jumps, branches, indirectJumps, switches,
+      allocaOpenings, fuels, latches;
   /// For classes that inline assembly cannot take: what makes a value and what reads one.
   std::map<RegClassId, Group> sources, sinks;
 };

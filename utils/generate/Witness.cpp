@@ -21,7 +21,10 @@ bool findDemands(const Line& line, llvm::SmallVectorImpl<Demand>& demands) {
       if (&other != &def && other.isVirtual() && other.reg() == def.reg() &&
           (other.isDef() || (def.has(RegFlag::EarlyClobber) && !other.isTied())))
         return false;
-    demands.push_back({def.virt(), def.isTied() || def.readsReg() || def.has(RegFlag::EarlyClobber), true});
+    // These two become copies into the parts of their result.
+    const bool isPiecemeal = line.opcode == op::REG_SEQUENCE || line.opcode == op::INSERT_SUBREG;
+    demands.push_back(
+        {def.virt(), isPiecemeal || def.isTied() || def.readsReg() || def.has(RegFlag::EarlyClobber), true});
   }
   for (const Term& use : line.terms)
     if (use.isVirtual() && !use.isDef() && !use.isTied() && llvm::none_of(demands, [&](const Demand& known) {

@@ -5,3 +5,4 @@ opcodes: V6_v{eq,gt}{b,w}{,_and} V6_pred_{and,or,not} V6_{vandqrt,vandvrt,lvspla
 opcodes: V6_vd0 PS_vdd0 PS_q{true,false}
 arguments hvxvr: v0 v1 v2 v3
 results hvxwr: w0
+alloca-opening: $r{16|27} = PS_aligna 128

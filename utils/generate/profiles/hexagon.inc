@@ -29,3 +29,5 @@ jump: J2_jump <block>
 branch: J2_jump{t|f} _, <block>
 branch: {J2_jumpt _, <block>|J2_jumprz _, <block>|ENDLOOP0 <block>}
 indirect-jump: J2_jumpr
+switch: %table = A2_tfrsi <table>; %target = L4_loadri_rr %table, _, 2; ...; J2_jumpr %target
+alloca: _ = PS_alloca _, 8

@@ -15,3 +15,5 @@ call: ADJCALLSTACKDOWN 40000, 0; STD _, 112, $x1; ...; BL8_NOP <callee>, csr_ppc
 return: BLR8
 branch: MTCTR8; {|...; }BDNZ8 <block>
 indirect-jump: MTCTR8; BCTR8
+alloca-object: -8
+alloca: _ = DYNALLOC8 _, 0, <object>

@@ -22,3 +22,4 @@ call: ADJCALLSTACKDOWN64 16, 0, 16; PUSH64r; ...; PUSH64r; CALL64pcrel32 <callee
 return: RET 0
 return: {RET 0|TCRETURNdi64 <callee>, 0, csr_64|TCRETURNri64 _, 0, csr_64}
 indirect-jump: JMP64r
+switch: {JMP64m $noreg, 8, _, <table>, $noreg|%target = MOV64rm $noreg, 8, _, <table>, $noreg; JMP64r %target}
