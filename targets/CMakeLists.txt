@@ -20,6 +20,8 @@ function(mcr_backend name)
                      COMMENT "Generating the tables of ${name}")
   mcr_layer(mcr_${name} ${name} mcr_analysis)
   target_sources(mcr_${name} PRIVATE ${tables})
+  set_source_files_properties(${folder}/Tables.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                              COMPILE_OPTIONS "${MCR_COLD_OPTIONS}")
   target_include_directories(mcr_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 

@@ -5,6 +5,7 @@ function(mcr_unit_test name)
   add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${name} PRIVATE mcr_driver mcr_targets GTest::gtest_main)
+  mcr_cold_program(${name} -O0)
 endfunction()
 
 # `unit-tests` holds them all. Each file is also a program of its own name, which is quicker to build.
@@ -38,3 +39,6 @@ endforeach()
 file(GLOB interpreter_sources CONFIGURE_DEPENDS interpreter/*.cpp)
 add_executable(mcr-interpret ${interpreter_sources})
 target_link_libraries(mcr-interpret PRIVATE mcr_text mcr_targets)
+mcr_cold_program(mcr-interpret)
+# Each machine has its own meaning for names such as `Word` and `load`.
+set_source_files_properties(interpreter/Alpha.cpp interpreter/CellSpu.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

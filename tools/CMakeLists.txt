@@ -7,12 +7,16 @@ endif()
 add_executable(mcrewrite ${sources})
 target_include_directories(mcrewrite PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(mcrewrite PRIVATE mcr_driver mcr_targets CLI11::CLI11)
-set_source_files_properties(mcrewrite/CommandLine.cpp PROPERTIES COMPILE_DEFINITIONS
-                            "MCREWRITE_VERSION=\"${PROJECT_VERSION}\";TABLES_LLVM_VERSION=\"${LLVM_VERSION}\"")
+target_compile_definitions(mcrewrite PRIVATE MCREWRITE_VERSION="${PROJECT_VERSION}"
+                                             TABLES_LLVM_VERSION="${LLVM_VERSION}")
+# CLI11 is a large library, all in headers.
+set_source_files_properties(mcrewrite/Arguments.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_OPTIONS "${MCR_COLD_OPTIONS}")
 
 file(GLOB sources CONFIGURE_DEPENDS mcrewrite-cc/*.cpp)
 add_executable(mcrewrite-cc ${sources})
 target_link_libraries(mcrewrite-cc PRIVATE llvm_support)
-set_source_files_properties(mcrewrite-cc/main.cpp PROPERTIES COMPILE_DEFINITIONS "LLVM_BINDIR=\"${LLVM_BINDIR}\"")
+target_compile_definitions(mcrewrite-cc PRIVATE LLVM_BINDIR="${LLVM_BINDIR}")
+mcr_cold_program(mcrewrite-cc)
 add_custom_command(TARGET mcrewrite-cc POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink mcrewrite-cc
                    ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mcrewrite-c++)

@@ -7,6 +7,8 @@
 
 namespace mcr::check {
 
+inline bool namesRegister(const Operand& operand) { return operand.isReg() && !operand.reg().isNone(); }
+
 class Comparison {
 public:
   Comparison(const Function& before, Function& after, const Target& target);

@@ -14,8 +14,6 @@ bool composes(Opcode opcode) {
          opcode == op::SUBREG_TO_REG;
 }
 
-bool namesRegister(const Operand& operand) { return operand.isReg() && !operand.reg().isNone(); }
-
 bool readsVirtual(const Operand& operand) { return operand.isVirtual() && operand.readsReg(); }
 
 /// Visits the stretches at which both pieces have bits, below `limit`.

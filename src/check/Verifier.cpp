@@ -8,7 +8,7 @@
 namespace mcr {
 namespace {
 
-bool namesRegister(const Operand& operand) { return operand.isReg() && !operand.reg().isNone(); }
+using check::namesRegister;
 
 std::size_t countExplicit(const Instr& instr) {
   std::size_t count = instr.numOperands;

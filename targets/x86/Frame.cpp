@@ -18,7 +18,6 @@ constexpr StackWords kWords64{8,          reg::RSP,    reg::RBP,      rc::GR64, 
 constexpr StackWords kWords32{4,           reg::ESP,    reg::EBP,    rc::GR32,    op::PUSH32r, op::POP32r,
                               op::MOV32rr, op::ADD32ri, op::SUB32ri, op::AND32ri, op::LEA32r};
 
-constexpr std::uint32_t kRedZone = 128;
 /// From here on, some displacement may not fit in 32 bits.
 constexpr std::int64_t kHugeFrame = std::int64_t{1} << 30;
 

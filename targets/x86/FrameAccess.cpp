@@ -2,6 +2,7 @@
 #include "ir/Error.h"
 #include "x86/Address.h"
 #include "x86/Frame.h"
+#include "x86/Operands.h"
 
 #include <charconv>
 #include <utility>
@@ -22,9 +23,6 @@ std::string withOffset(std::string_view symbol, std::int64_t offset) {
   return std::string(symbol) + (offset < 0 ? " - " : " + ") + std::to_string(std::abs(offset));
 }
 
-bool isNumber(const Operand& operand) {
-  return operand.isImm() || operand.kind == OperandKind::WideImmediate;
-}
 
 bool startsAddress(const Instr& instr, std::size_t at) {
   return at + AddressSize <= instr.numOperands && instr[at + Scale].isImm() && instr[at + Index].isReg() &&

@@ -5,7 +5,7 @@
 namespace mcr::x86 {
 namespace {
 
-std::string_view policyOf(const Function& fn) {
+std::string_view framePointerPolicy(const Function& fn) {
   return fn.declaration.attribute("frame-pointer").value_or("none");
 }
 
@@ -21,7 +21,7 @@ FrameRegisters frameRegisters(const Function& fn, const X86Target& target) {
   FrameRegisters registers;
   registers.realigns = asksForRealignment(fn, target.stackAlignment);
   registers.isDynamic = fn.frame.hasOpaqueSPAdjustment || fn.frame.hasVariableSizedObjects();
-  registers.reservesFramePointer = policyOf(fn) != "none" || cannotDoWithoutFramePointer(fn, registers);
+  registers.reservesFramePointer = framePointerPolicy(fn) != "none" || cannotDoWithoutFramePointer(fn, registers);
   if (registers.realigns && registers.isDynamic)
     registers.basePointer = target.is64Bit ? reg::RBX : reg::ESI;
   return registers;

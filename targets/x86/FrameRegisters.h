@@ -4,6 +4,9 @@
 
 namespace mcr::x86 {
 
+/// The bytes below the stack pointer that a leaf may use.
+constexpr std::uint32_t kRedZone = 128;
+
 /// The registers that a function's frame takes from the allocator. Allocation does not change them, and llc
 /// comes to the same answers when it reads the output.
 struct FrameRegisters {

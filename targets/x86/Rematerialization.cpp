@@ -1,4 +1,5 @@
 #include "x86/X86Target.h"
+#include "x86/Operands.h"
 
 #include <algorithm>
 
@@ -29,7 +30,6 @@ std::optional<std::int32_t> idiomValue(Opcode opcode) {
   }
 }
 
-bool names(const Operand& operand, PhysReg reg) { return operand.isReg() && operand.reg() == reg; }
 
 } // namespace
 

@@ -10,7 +10,7 @@ namespace {
 constexpr std::ptrdiff_t kX87Registers = 8;
 
 /// `skip`, or `used` or `all` followed by `-gpr`, `-arg`, both or neither.
-std::string_view policyOf(const Function& fn) {
+std::string_view scrubbingPolicy(const Function& fn) {
   return fn.declaration.attribute("zero-call-used-regs").value_or("skip");
 }
 
@@ -43,13 +43,13 @@ void scrubX87(Emitter& emit, const Instr& exit) {
 
 } // namespace
 
-bool asksForScrubbing(const Function& fn) { return policyOf(fn) != "skip"; }
+bool asksForScrubbing(const Function& fn) { return scrubbingPolicy(fn) != "skip"; }
 
 std::vector<PhysReg> registersToScrub(const Function& fn, const X86Target& target) {
   if (!asksForScrubbing(fn))
     return {};
   const Description& description = target.description;
-  const auto says = [&](std::string_view word) { return policyOf(fn).find(word) != std::string_view::npos; };
+  const auto says = [&](std::string_view word) { return scrubbingPolicy(fn).find(word) != std::string_view::npos; };
   std::vector<PhysReg> regs;
   const auto offer = [&](RegClassId regClass) {
     std::ranges::copy(description.order(regClass), std::back_inserter(regs));

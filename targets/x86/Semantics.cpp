@@ -5,18 +5,15 @@
 #include "x86/FrameRegisters.h"
 #include "x86/RareOpcodes.h"
 #include "x86/X86Target.h"
+#include "x86/Operands.h"
 
 #include <algorithm>
 
 namespace mcr::x86 {
 namespace {
 
-constexpr std::uint32_t kRedZone = 128;
 
 PhysReg regOf(const Operand& operand) { return operand.isPhysical() ? operand.phys() : PhysReg::None; }
-bool isNumber(const Operand& operand) {
-  return operand.isImm() || operand.kind == OperandKind::WideImmediate;
-}
 bool isLea(Opcode opcode) { return opcode == op::LEA64r || opcode == op::LEA32r || opcode == op::LEA64_32r; }
 
 /// The address at `first`, without its index register unless `withIndex`.

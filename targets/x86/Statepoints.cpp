@@ -19,7 +19,7 @@ namespace {
 constexpr std::int32_t kIndirect = 1;
 constexpr std::int32_t kConstant = 2;
 /// What stack maps say of an undefined value.
-constexpr std::int64_t kUndefined = 0xfefefefe;
+constexpr std::int64_t kUndefinedMarker = 0xfefefefe;
 
 std::size_t countResults(const Instr& statepoint) {
   return std::ranges::find_if_not(statepoint.operands(), &Operand::isDef) - statepoint.operands().begin();
@@ -107,7 +107,7 @@ private:
       if (!operand.isVirtual() || operand.isImplicit()) {
         operands.push_back(operand);
       } else if (operand.isUndef()) {
-        operands.insert(operands.end(), {Operand::immediate(kConstant), fn_.immediate(kUndefined)});
+        operands.insert(operands.end(), {Operand::immediate(kConstant), fn_.immediate(kUndefinedMarker)});
         stored.erase(operand.virt());
       } else {
         appendLocation(operands, operand);

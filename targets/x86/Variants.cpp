@@ -10,7 +10,7 @@ namespace mcr::x86 {
 namespace {
 
 /// `base + scale * index + displacement`. The registers are operand positions, or 0 for none.
-struct Address {
+struct LeaAddress {
   std::uint8_t base = 0, scale = 1, index = 0;
   std::int32_t displacement = 0;
 };
@@ -19,40 +19,40 @@ std::optional<std::int32_t> immediateOf(const Instr& instr) {
   return instr.numOperands > 2 && instr[2].isImm() ? std::optional(instr[2].imm()) : std::nullopt;
 }
 
-std::optional<Address> asAddress(const Instr& instr) {
+std::optional<LeaAddress> asAddress(const Instr& instr) {
   const std::optional<std::int32_t> amount = immediateOf(instr);
   switch (index(instr.opcode)) {
   case index(op::INC32r):
-  case index(op::INC64r): return Address{.base = 1, .displacement = 1};
+  case index(op::INC64r): return LeaAddress{.base = 1, .displacement = 1};
   case index(op::DEC32r):
-  case index(op::DEC64r): return Address{.base = 1, .displacement = -1};
+  case index(op::DEC64r): return LeaAddress{.base = 1, .displacement = -1};
   case index(op::ADD32rr):
   case index(op::ADD64rr):
   case index(op::ADD32rr_DB):
-  case index(op::ADD64rr_DB): return Address{.base = 1, .index = 2};
+  case index(op::ADD64rr_DB): return LeaAddress{.base = 1, .index = 2};
   case index(op::ADD32ri):
   case index(op::ADD64ri32):
   case index(op::ADD32ri_DB):
   case index(op::ADD64ri32_DB):
     if (amount)
-      return Address{.base = 1, .displacement = *amount};
+      return LeaAddress{.base = 1, .displacement = *amount};
     break;
   case index(op::SUB32ri):
   case index(op::SUB64ri32):
     if (amount && *amount != std::numeric_limits<std::int32_t>::min())
-      return Address{.base = 1, .displacement = -*amount};
+      return LeaAddress{.base = 1, .displacement = -*amount};
     break;
   case index(op::SHL32ri):
   case index(op::SHL64ri):
     if (amount && *amount >= 1 && *amount <= 3)
-      return Address{.scale = static_cast<std::uint8_t>(1 << *amount), .index = 1};
+      return LeaAddress{.scale = static_cast<std::uint8_t>(1 << *amount), .index = 1};
     break;
   default: break;
   }
   return std::nullopt;
 }
 
-void appendLea(const Description& description, bool is64Bit, const Instr& instr, Address address,
+void appendLea(const Description& description, bool is64Bit, const Instr& instr, LeaAddress address,
                std::vector<Variant>& out) {
   const bool onlyDeadExtras = std::ranges::all_of(
       instr.operands(), [](const Operand& operand) { return !operand.isImplicit() || operand.isDead(); });
@@ -113,7 +113,7 @@ void appendFusedForms(const Description& description, const Instr& instr, std::v
 
 void appendVariants(const Description& description, bool is64Bit, const Instr& instr,
                     std::vector<Variant>& out) {
-  if (const std::optional<Address> address = asAddress(instr)) {
+  if (const std::optional<LeaAddress> address = asAddress(instr)) {
     appendLea(description, is64Bit, instr, *address, out);
   } else if (instr.opcode == op::CMOV16rr || instr.opcode == op::CMOV32rr || instr.opcode == op::CMOV64rr) {
     if (instr.numOperands < 4 || !instr[3].isImm())

@@ -6,6 +6,7 @@
 #include "ir/Error.h"
 #include "x86/X87Forms.h"
 #include "x86/X87Stack.h"
+#include "x86/Operands.h"
 
 #include <algorithm>
 #include <utility>
@@ -13,7 +14,6 @@
 namespace mcr::x86 {
 namespace {
 
-bool names(const Operand& operand, PhysReg reg) { return operand.isReg() && operand.reg() == reg; }
 
 bool readsStatus(const Instr& instr) {
   return std::ranges::any_of(

@@ -9,7 +9,7 @@ namespace mcr::frame {
 namespace {
 
 /// The size of the code, as a share of running it once a call. It keeps a border off both arms of a branch.
-constexpr float kSiteCost = 0.002F;
+constexpr float kRegionSiteCost = 0.002F;
 /// Where there is frame code already, more of it may share a stack pointer update.
 constexpr float kNewSiteFactor = 1.02F;
 
@@ -46,9 +46,9 @@ void RegionFinder::mergeRigidEdges() {
 
 float RegionFinder::crossingCost(EdgeId edge) const {
   if (hasCode_[edge] != 0)
-    return flow_[edge].frequency + kSiteCost;
+    return flow_[edge].frequency + kRegionSiteCost;
   const float jump = edges_.site(edge) == EdgeSite::NewBlock ? kDetourCost / 2 : 0;
-  return (flow_[edge].frequency * (kNewSiteFactor + jump)) + kSiteCost;
+  return (flow_[edge].frequency * (kNewSiteFactor + jump)) + kRegionSiteCost;
 }
 
 Region RegionFinder::enclose(const Region& needed) {
@@ -76,8 +76,8 @@ Region RegionFinder::enclose(const Region& needed) {
   const auto join = [&](MinCut::Node a, MinCut::Node b, float cost) { cut_.addEdge(a, b, cost, cost); };
   for (const BlockId block : flow_.order())
     if (survey_.blocks[block].returns)
-      join(MinCut::kSource, node(block), flow_.frequency(block) + kSiteCost);
-  join(MinCut::kSource, node(fn_.entry()), 1 + kSiteCost);
+      join(MinCut::kSource, node(block), flow_.frequency(block) + kRegionSiteCost);
+  join(MinCut::kSource, node(fn_.entry()), 1 + kRegionSiteCost);
   for (const EdgeId edge : flow_.edges().ids())
     join(node(flow_[edge].from), node(flow_[edge].to), crossingCost(edge));
   cut_.solve();
