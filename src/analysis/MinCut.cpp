@@ -1,7 +1,7 @@
 // Finds a maximum preflow in waves. Each wave ranks the nodes that can still reach the sink, and sweeps all
 // their excess toward it, farthest first. What the many sources along a chain of blocks put in thus travels
-// together, where augmenting paths would walk the chain once for each. Excess that is stuck stays where it is:
-// the cut does not depend on it.
+// together, where augmenting paths would walk the chain once for each. Excess that is stuck stays where it
+// is: the cut does not depend on it.
 #include "analysis/MinCut.h"
 
 #include <algorithm>
@@ -85,7 +85,8 @@ void MinCut::pushTowardSink() {
   }
 }
 
-/// Takes from the sink's side all that an uncuttable edge ties to the source. False if that ties the sink too.
+/// Takes from the sink's side all that an uncuttable edge ties to the source. False if that ties the sink
+/// too.
 bool MinCut::retreatFromFloods() {
   std::vector<Node> work;
   for (Node node = kSink + 1; node < vertices_.size(); ++node) {

@@ -161,7 +161,8 @@ void BlockMatch::checkExits(BlockId block) {
   }
 
   for (const Instr& instr : made.instrs)
-    for (const Operand& operand : instr.opcode == op::INLINEASM_BR ? instr.operands() : std::span<const Operand>{})
+    for (const Operand& operand :
+         instr.opcode == op::INLINEASM_BR ? instr.operands() : std::span<const Operand>{})
       if (operand.isBlock() && c_.after.blocks[operand.block()].isAsmGotoTarget)
         marks_[operand.block()].named = block;
 

@@ -22,8 +22,7 @@ class FlagCheck {
 public:
   FlagCheck(const Comparison& comparison, const Function& fn)
       : description_(comparison.description), reserved_(comparison.reserved), fn_(fn),
-        input_(comparison.before),
-        numbers_(description_.unitRoots.size(), kUnnumbered) {}
+        input_(comparison.before), numbers_(description_.unitRoots.size(), kUnnumbered) {}
 
   std::optional<Fault> run(std::span<const BlockId> postorder) {
     for (; !fault_ && (firstNumber_ == 0 || firstNumber_ < units_.size()); firstNumber_ += 64) {
@@ -181,8 +180,10 @@ private:
     sets.givenUp = (((sets.givenUp | (killed & sets.liveOut)) & ~clobbered) | dead) & ~defined;
     sets.liveOut = (sets.liveOut & ~(killed | clobbered | dead)) | defined;
     sets.changed |= dead | defined;
-    // To the body, which never saw the caller's value, a saved register is as undefined as it was in the input.
-    if (!bundle.empty() && bundle[0].has(InstrFlag::FrameSetup) && description_.is(bundle[0], OpcodeFlag::MayStore)) {
+    // To the body, which never saw the caller's value, a saved register is as undefined as it was in the
+    // input.
+    if (!bundle.empty() && bundle[0].has(InstrFlag::FrameSetup) &&
+        description_.is(bundle[0], OpcodeFlag::MayStore)) {
       const Units saved = killed & restored_ & ~arguments_;
       sets.givenUp &= ~saved;
       sets.changed |= saved;

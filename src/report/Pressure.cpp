@@ -33,8 +33,9 @@ std::vector<UsedClass> usedClasses(const Function& fn, const Target& target) {
   const RegSet reserved = target.reservedRegisters(fn);
   std::vector<UsedClass> classes;
   named.forEach([&](RegClassId id) {
-    UsedClass used{
-        .id = id, .bytes = description.info(id).spillSize, .nameLength = description.info(id).name.length};
+    UsedClass used{.id = id,
+                   .bytes = description.info(id).spillSize,
+                   .nameLength = static_cast<int>(description.info(id).name.length)};
     for (const PhysReg reg : target.allocationOrder(id)) {
       if (reserved.contains(reg) || used.units.containsAny(description.units(reg)))
         continue;

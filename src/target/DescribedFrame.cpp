@@ -82,7 +82,8 @@ void DescribedFrame::layOut(const FrameUsage& usage, bool needsFrame) {
 
 FrameAddress DescribedFrame::locate(FrameId object, const FramePoint&) const {
   const bool fromFramePointer = hasFramePointer() && object != framePointerSlot_;
-  return {fromFramePointer ? shape_.framePointer : shape_.stackPointer, fn.frame.objects[object].offset + frameSize()};
+  return {fromFramePointer ? shape_.framePointer : shape_.stackPointer,
+          fn.frame.objects[object].offset + frameSize()};
 }
 
 // Registers

@@ -44,7 +44,8 @@ public:
   void plan(const FrameUsage& usage) override {
     DescribedFrame::plan(usage);
     if (usage.written.containsAny(description.units(kReturnAddress)) && !savesReturnAddress())
-      refuseMention(kReturnAddress, RegFlag::Def, "holds the return address, so 'calleeSavedRegisters' must list it");
+      refuseMention(kReturnAddress, RegFlag::Def,
+                    "holds the return address, so 'calleeSavedRegisters' must list it");
   }
 
   void emitPrologue(Emitter& emit, const UnitSet& live) override {
@@ -97,7 +98,9 @@ public:
   }
 
 private:
-  bool savesReturnAddress() const { return std::ranges::count(saves, kReturnAddress, &SavedRegister::reg) != 0; }
+  bool savesReturnAddress() const {
+    return std::ranges::count(saves, kReturnAddress, &SavedRegister::reg) != 0;
+  }
 
   /// The unwinder leaves the pad's own address in the return address's register.
   void enterLandingPad(BlockId id) {

@@ -134,8 +134,8 @@ void Arithmetic::constant(Reg to, std::int64_t value) {
   if (flags_ == Flags::Free && word >= 0 && word <= kByteMax) {
     emit_(op::tMOVi8, {Operand::def(to), kDeadFlags, imm(word), kAlways, kNoReg});
   } else if (!subtarget_.has(feature::execute_only) && (emit_.flags & InstrFlag::FrameSetup) != 0) {
-    // llc reads this amount for the unwind tables, and from the pool it reads only plain numbers, which it may
-    // have merged with the function's own.
+    // llc reads this amount for the unwind tables, and from the pool it reads only plain numbers, which it
+    // may have merged with the function's own.
     if (flags_ == Flags::Keep)
       refuse(emit_.location.source, "cannot build a large frame in Thumb-1 while the flags are live");
     emit_(op::tMOVi32imm, {Operand::def(to), imm(word)});

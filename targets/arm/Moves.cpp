@@ -90,7 +90,8 @@ Instr ArmTarget::foldSlot(Function& fn, const Instr& instr, OperandMask, FoldFor
   return folded;
 }
 
-std::optional<Unfolded> ArmTarget::unfoldTo(Function& fn, const Instr& instr, Reg standIn, Opcode form) const {
+std::optional<Unfolded> ArmTarget::unfoldTo(Function& fn, const Instr& instr, Reg standIn,
+                                            Opcode form) const {
   const std::optional<MemoryForms> forms = memoryForms(form, subtarget.instrSet);
   if (!forms || (instr.opcode != forms->store && instr.opcode != forms->load) || !instr[1].isFrame())
     return std::nullopt;

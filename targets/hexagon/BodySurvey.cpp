@@ -9,7 +9,8 @@ constexpr OpcodeFlags kUsesLinkageByConvention =
     OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy | OpcodeFlag::Call | OpcodeFlag::Return;
 
 /// Whether an extender takes the access anywhere that its object may be put.
-bool reachesEverywhere(const Function& fn, const Description& description, const Instr& instr, std::size_t at) {
+bool reachesEverywhere(const Function& fn, const Description& description, const Instr& instr,
+                       std::size_t at) {
   const Field field = reachOf(description, instr, at);
   const FrameObject& object = fn.frame.objects[instr[at].frame()];
   const std::int64_t granule = object.isFixed ? object.offset : static_cast<std::int64_t>(object.alignment);

@@ -163,13 +163,13 @@ std::optional<SlotAccess> HexagonTarget::slotAccess(const Function& fn, const In
 }
 
 std::optional<std::int32_t> HexagonTarget::partOffset(RegClassId, SubRegIdx part) const {
-  switch (part) {
-  case sub::isub_lo:
-  case sub::vsub_lo: return 0;
-  case sub::isub_hi: return 4;
-  case sub::vsub_hi: return static_cast<std::int32_t>(vectorBytes(description));
-  default: return std::nullopt;
-  }
+  if (part == sub::isub_lo || part == sub::vsub_lo)
+    return 0;
+  if (part == sub::isub_hi)
+    return 4;
+  if (part == sub::vsub_hi)
+    return static_cast<std::int32_t>(vectorBytes(description));
+  return std::nullopt;
 }
 
 std::optional<CopyOperands> HexagonTarget::moveOperands(const Instr& instr) const {

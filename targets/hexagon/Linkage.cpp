@@ -33,7 +33,8 @@ void HexagonFrame::emitPrologue(Emitter& emit, const UnitSet& live) {
     fillSaveArea(emit);
   emitTransition(emit, {.depth = kOutside}, whole(), live);
   if (alignedBase_ != PhysReg::None)
-    emit(op::PS_aligna, {Operand::def(alignedBase_), Operand::immediate(static_cast<std::int64_t>(alignment_))});
+    emit(op::PS_aligna,
+         {Operand::def(alignedBase_), Operand::immediate(static_cast<std::int64_t>(alignment_))});
 }
 
 void HexagonFrame::emitTransition(Emitter& emit, FrameState from, FrameState to, const UnitSet& live) {
@@ -138,7 +139,9 @@ void HexagonFrame::emitEpilogue(Emitter& emit, Instr exit, const UnitSet& live) 
   }
   if (!isStaged_)
     emitTransition(emit, restored, {.depth = kOutside}, live);
-  const auto holdsTarget = [&](const SavedRegister& save) { return description.overlap(save.reg, exit[0].phys()); };
+  const auto holdsTarget = [&](const SavedRegister& save) {
+    return description.overlap(save.reg, exit[0].phys());
+  };
   if (exit.opcode == op::PS_tailcall_r && std::ranges::any_of(saves, holdsTarget))
     refuse(exit.where(), "a tail call cannot go through a register that the epilogue restores");
   if (unwinds)

@@ -33,7 +33,8 @@ void describeHalf(Function& fn, Instr& half, const Instr& pseudo, std::uint32_t 
   for (const MemOperand& whole : fn.memoryOf(pseudo)) {
     if (whole.base != MemBase::Frame || whole.flags.isVolatile())
       return;
-    fn.addMemOperand(half, fn.frameAccess(whole.frame, bytes, whole.offset + offset, whole.loads, whole.stores));
+    fn.addMemOperand(half,
+                     fn.frameAccess(whole.frame, bytes, whole.offset + offset, whole.loads, whole.stores));
   }
 }
 
@@ -127,9 +128,10 @@ Instr& StackAccess::store(Opcode opcode, Address address, Operand value) {
 void StackAccess::rewriteInPlace(Instr instr, std::size_t at, Address address) {
   const Description& description = emit_.description;
   const bool hasOffset = hasOffsetAfter(description, instr, at);
-  const bool takesRegister = instr.isInlineAsm() ? hasOffset
-                                                 : description.operandClass(instr.opcode, at) == rc::IntRegs ||
-                                                       (instr.isCopy() && !freeResult(description, instr).isNone());
+  const bool takesRegister = instr.isInlineAsm()
+                                 ? hasOffset
+                                 : description.operandClass(instr.opcode, at) == rc::IntRegs ||
+                                       (instr.isCopy() && !freeResult(description, instr).isNone());
   if (!takesRegister || instr[at].isTied())
     refuse(instr.where(), "this operand cannot be a stack object");
   const auto [base, offset] = reach(reachOf(description, instr, at), address, freeResult(description, instr));
@@ -161,7 +163,8 @@ void StackAccess::accessVectors(const Instr& pseudo, Address address, bool isAli
   else if (expansionOf(pseudo.opcode) == Expansion::VectorPredicate)
     accessVectorPredicate(pseudo, opcode, address);
   else
-    (isLoad(pseudo) ? load(opcode, pseudo[0], address) : store(opcode, address, pseudo[2])).notes = pseudo.notes;
+    (isLoad(pseudo) ? load(opcode, pseudo[0], address) : store(opcode, address, pseudo[2])).notes =
+        pseudo.notes;
 }
 
 void StackAccess::accessVectorPair(const Instr& pseudo, Opcode opcode, Address address) {

@@ -31,11 +31,11 @@ public:
   }
 
   std::span<const PhysReg> allocationOrder(RegClassId regClass) const override {
-    switch (regClass) {
-    case rc::FP: return list::floatingOrder;
-    case rc::PR: return list::predicateOrder;
-    default: return list::generalOrder;
-    }
+    if (regClass == rc::FP)
+      return list::floatingOrder;
+    if (regClass == rc::PR)
+      return list::predicateOrder;
+    return list::generalOrder;
   }
 
 private:

@@ -54,7 +54,9 @@ private:
     case op::ADDIMM22:
       return instr[2].isImm() ? std::optional(Sum{term(instr[1]), instr[2].imm()}) : std::nullopt;
     case op::MOVLIMM64:
-      return instr[1].isImm() || instr[1].kind == OperandKind::WideImmediate ? std::optional(Sum{.offset = fn.immediateOf(instr[1])}) : std::nullopt;
+      return instr[1].isImm() || instr[1].kind == OperandKind::WideImmediate
+                 ? std::optional(Sum{.offset = fn.immediateOf(instr[1])})
+                 : std::nullopt;
     case op::ALLOC: return Sum{reg::AR_PFS};
     // These two carry a predicate into a cleared register and back, which the checker sees as copies.
     case op::CADDIMM22: return instr[2].imm() == 1 ? std::optional(Sum{instr[3].phys()}) : std::nullopt;

@@ -23,7 +23,6 @@ std::string withOffset(std::string_view symbol, std::int64_t offset) {
   return std::string(symbol) + (offset < 0 ? " - " : " + ") + std::to_string(std::abs(offset));
 }
 
-
 bool startsAddress(const Instr& instr, std::size_t at) {
   return at + AddressSize <= instr.numOperands && instr[at + Scale].isImm() && instr[at + Index].isReg() &&
          (isNumber(instr[at + Displacement]) || instr[at + Displacement].hasText()) &&

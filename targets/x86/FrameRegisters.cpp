@@ -21,7 +21,8 @@ FrameRegisters frameRegisters(const Function& fn, const X86Target& target) {
   FrameRegisters registers;
   registers.realigns = asksForRealignment(fn, target.stackAlignment);
   registers.isDynamic = fn.frame.hasOpaqueSPAdjustment || fn.frame.hasVariableSizedObjects();
-  registers.reservesFramePointer = framePointerPolicy(fn) != "none" || cannotDoWithoutFramePointer(fn, registers);
+  registers.reservesFramePointer =
+      framePointerPolicy(fn) != "none" || cannotDoWithoutFramePointer(fn, registers);
   if (registers.realigns && registers.isDynamic)
     registers.basePointer = target.is64Bit ? reg::RBX : reg::ESI;
   return registers;

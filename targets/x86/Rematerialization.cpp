@@ -1,5 +1,5 @@
-#include "x86/X86Target.h"
 #include "x86/Operands.h"
+#include "x86/X86Target.h"
 
 #include <algorithm>
 
@@ -29,7 +29,6 @@ std::optional<std::int32_t> idiomValue(Opcode opcode) {
   default: return std::nullopt;
   }
 }
-
 
 } // namespace
 

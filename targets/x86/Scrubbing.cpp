@@ -49,7 +49,9 @@ std::vector<PhysReg> registersToScrub(const Function& fn, const X86Target& targe
   if (!asksForScrubbing(fn))
     return {};
   const Description& description = target.description;
-  const auto says = [&](std::string_view word) { return scrubbingPolicy(fn).find(word) != std::string_view::npos; };
+  const auto says = [&](std::string_view word) {
+    return scrubbingPolicy(fn).find(word) != std::string_view::npos;
+  };
   std::vector<PhysReg> regs;
   const auto offer = [&](RegClassId regClass) {
     std::ranges::copy(description.order(regClass), std::back_inserter(regs));

@@ -3,15 +3,14 @@
 
 #include "x86/Address.h"
 #include "x86/FrameRegisters.h"
+#include "x86/Operands.h"
 #include "x86/RareOpcodes.h"
 #include "x86/X86Target.h"
-#include "x86/Operands.h"
 
 #include <algorithm>
 
 namespace mcr::x86 {
 namespace {
-
 
 PhysReg regOf(const Operand& operand) { return operand.isPhysical() ? operand.phys() : PhysReg::None; }
 bool isLea(Opcode opcode) { return opcode == op::LEA64r || opcode == op::LEA32r || opcode == op::LEA64_32r; }

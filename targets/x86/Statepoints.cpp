@@ -1,7 +1,7 @@
 // A statepoint is a call whose further operands tell a runtime where to find values during that call. Most
-// registers are overwritten by then, and few runtimes look for pointers in the others. So each such value goes
-// through a stack object of its own, which is also what instruction selection does by default. A pointer that
-// the collector may move is a tied result: it is loaded again after the call, and in the landing pad.
+// registers are overwritten by then, and few runtimes look for pointers in the others. So each such value
+// goes through a stack object of its own, which is also what instruction selection does by default. A pointer
+// that the collector may move is a tied result: it is loaded again after the call, and in the landing pad.
 #include "x86/Statepoints.h"
 
 #include "ir/Error.h"
@@ -50,8 +50,9 @@ public:
 private:
   /// Only a block's last call can throw to its landing pad.
   const Instr* invokeOf(const Block& block) const {
-    const auto call = std::find_if(block.instrs.rbegin(), block.instrs.rend(),
-                                   [&](const Instr& instr) { return description_.is(instr, OpcodeFlag::Call); });
+    const auto call = std::find_if(block.instrs.rbegin(), block.instrs.rend(), [&](const Instr& instr) {
+      return description_.is(instr, OpcodeFlag::Call);
+    });
     return call != block.instrs.rend() ? &*call : nullptr;
   }
 
@@ -95,7 +96,8 @@ private:
 
   void lowerStatepoint(Emitter& emit, const Instr& statepoint, std::set<VReg>& stored) {
     const std::size_t results = countResults(statepoint), first = firstRecord(statepoint);
-    std::vector<Operand> operands(statepoint.operands().begin() + results, statepoint.operands().begin() + first);
+    std::vector<Operand> operands(statepoint.operands().begin() + results,
+                                  statepoint.operands().begin() + first);
     std::set<VReg> moved;
     for (const Operand& result : statepoint.operands().first(results)) {
       if (!result.isVirtual() || !result.isTied() || !statepoint[result.tiedTo].sameValue(result))
@@ -127,8 +129,9 @@ private:
     const SubRegIdxInfo& part = description_.info(value.sub());
     const bool isWhole = value.sub() == SubRegIdx::None;
     const auto bytes = static_cast<std::int64_t>(isWhole ? fn_.frame.objects[slot].size : part.bitSize / 8);
-    operands.insert(operands.end(), {Operand::immediate(kIndirect), Operand::immediate(bytes), Operand::to(slot),
-                                     Operand::immediate(isWhole ? 0 : part.bitOffset / 8)});
+    operands.insert(operands.end(),
+                    {Operand::immediate(kIndirect), Operand::immediate(bytes), Operand::to(slot),
+                     Operand::immediate(isWhole ? 0 : part.bitOffset / 8)});
   }
 
   /// No spill slot, as the runtime reads and writes it behind the allocator's back.
@@ -173,7 +176,9 @@ private:
 } // namespace
 
 void lowerStatepoints(Function& fn, const Target& target) {
-  const auto hasOne = [&](BlockId block) { return std::ranges::any_of(fn.blocks[block].instrs, isStatepoint); };
+  const auto hasOne = [&](BlockId block) {
+    return std::ranges::any_of(fn.blocks[block].instrs, isStatepoint);
+  };
   if (std::ranges::any_of(fn.layout, hasOne))
     Lowering(fn, target).run();
 }
@@ -187,7 +192,8 @@ void requireRecordsSurvive(const Function& fn, const Description& description, c
   for (const Operand& operand : records)
     if (operand.isPhysical() && !operand.isImplicit() && operand.readsReg() &&
         clobbered.containsAny(description.units(operand.phys())))
-      refuse(statepoint.where(), "the statepoint records '$" + std::string(description.nameOf(operand.phys())) +
+      refuse(statepoint.where(), "the statepoint records '$" +
+                                     std::string(description.nameOf(operand.phys())) +
                                      "', which its call overwrites; run 'statepoints' before 'spill'");
 }
 

@@ -4,16 +4,15 @@
 #include "x86/X87Block.h"
 
 #include "ir/Error.h"
+#include "x86/Operands.h"
 #include "x86/X87Forms.h"
 #include "x86/X87Stack.h"
-#include "x86/Operands.h"
 
 #include <algorithm>
 #include <utility>
 
 namespace mcr::x86 {
 namespace {
-
 
 bool readsStatus(const Instr& instr) {
   return std::ranges::any_of(

@@ -2,6 +2,7 @@
 #include "Machine.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace mcr::interpreter {
 namespace {

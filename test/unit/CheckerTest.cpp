@@ -59,7 +59,9 @@ protected:
     const auto [instrs, at] = locate(opcode, skip);
     instrs->erase(at);
   }
-  static void add(Operand& operand, std::int64_t amount) { operand = Operand::immediate(operand.imm() + amount); }
+  static void add(Operand& operand, std::int64_t amount) {
+    operand = Operand::immediate(operand.imm() + amount);
+  }
 
   /// Gives all the register's explicit operands to another.
   void rename(PhysReg from, PhysReg to) {
@@ -83,12 +85,13 @@ private:
 class Allocated : public Checker {
 protected:
   void readWith(std::string_view mask) {
-    read("", R"(
+    read("",
+         R"(
   bb.0:
     liveins: $rdi, $rsi
     %0:gr64 = MOV64rm $rdi, 1, $noreg, 0, $noreg
     %1:gr64 = MOV64rm $rsi, 1, $noreg, 0, $noreg)" +
-                 call(mask) + R"(
+             call(mask) + R"(
     %2:gr64 = MOVZX64rm8 %0, 1, $noreg, 0, $noreg
     %2:gr64 = ADD64rr %2, %1, implicit-def dead $eflags
     $rax = COPY %2

@@ -42,7 +42,9 @@ protected:
   void erase(Opcode opcode, PhysReg reg) {
     instrs().erase(instrs().begin() + (&find(opcode, reg) - instrs().data()));
   }
-  static void add(Operand& operand, std::int64_t amount) { operand = Operand::immediate(operand.imm() + amount); }
+  static void add(Operand& operand, std::int64_t amount) {
+    operand = Operand::immediate(operand.imm() + amount);
+  }
 
   void expectRejected(std::string_view why) {
     const std::string message = verdict();

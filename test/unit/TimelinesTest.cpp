@@ -64,7 +64,9 @@ TEST(Timelines, AgreeWithTablesOfLanesThroughRandomUnions) {
       const VReg narrow = groups.back();
       const VReg wide = groups[random() % (groups.size() - 1)];
       const bool conflict = models[wide].conflicts(models[narrow]);
-      ASSERT_EQ(conflict, timelines.conflict(wide, narrow, [](LaneMask lanes) { return lanes; }, [](CopyId) { return true; }));
+      ASSERT_EQ(conflict,
+                timelines.conflict(
+                    wide, narrow, [](LaneMask lanes) { return lanes; }, [](CopyId) { return true; }));
       ++(conflict ? conflicts : unions);
       if (conflict)
         continue;

@@ -110,8 +110,8 @@ private:
 
   std::optional<CopyOperands> copyOf(const Instr& instr) const {
     const std::optional<CopyOperands> copy = target_.copyOperands(instr);
-    if (!copy || description_.is(instr, OpcodeFlag::NeverFolded) || hasImplicitValues(instr) || !isAllocatable(instr[copy->to]) ||
-        !isAllocatable(instr[copy->from]))
+    if (!copy || description_.is(instr, OpcodeFlag::NeverFolded) || hasImplicitValues(instr) ||
+        !isAllocatable(instr[copy->to]) || !isAllocatable(instr[copy->from]))
       return std::nullopt;
     return copy;
   }

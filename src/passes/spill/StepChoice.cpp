@@ -181,8 +181,8 @@ PhysReg StepChoice::findFree(VReg value, Position from, Step until, const Cells&
 
 PhysReg StepChoice::findRefuge(VReg value, Step from, Cells avoid) const {
   const Step read = nextRead_[value];
-  if (plan_.busy.empty() || read <= from || read - from > kLookahead || read >= problem_.stepsOf[block_].exit ||
-      problem_.recipeOf(value) != nullptr)
+  if (plan_.busy.empty() || read <= from || read - from > kLookahead ||
+      read >= problem_.stepsOf[block_].exit || problem_.recipeOf(value) != nullptr)
     return PhysReg::None;
   for (Position at = readsAt(from); at < readsAt(read); ++at)
     avoid |= plan_.busy[at];

@@ -15,7 +15,8 @@ bool needsSsaLowering(const Function& fn) {
   for (const Block& block : fn.blocks)
     for (const Instr& instr : block.instrs)
       if (instr.opcode == op::REG_SEQUENCE || instr.opcode == op::INSERT_SUBREG ||
-          instr.opcode == op::EXTRACT_SUBREG || (instr.numOperands > 0 && instr[0].isTied() && ssa::hasOpenTie(instr)))
+          instr.opcode == op::EXTRACT_SUBREG ||
+          (instr.numOperands > 0 && instr[0].isTied() && ssa::hasOpenTie(instr)))
         return true;
   return false;
 }

@@ -99,8 +99,8 @@ private:
   std::vector<Instr> out_;
 };
 
-/// Spots a copy back to where a value has just come from. Such a pair is left where the two ends of a chain of
-/// copies share a register and its middle does not.
+/// Spots a copy back to where a value has just come from. Such a pair is left where the two ends of a chain
+/// of copies share a register and its middle does not.
 class ReturningCopies {
 public:
   explicit ReturningCopies(std::size_t registers) : lastWrites_(registers) {}
@@ -111,8 +111,8 @@ public:
     const bool isCopy = isVirtualCopy(instr) && !isBundled;
     if (isCopy) {
       const LastWrite& source = lastWrites_[instr[1].virt()];
-      if (source.at > blockStart_ && source.at > lastWrites_[instr[0].virt()].at && source.sub == instr[1].sub() &&
-          source.from == Part::of(instr[0]))
+      if (source.at > blockStart_ && source.at > lastWrites_[instr[0].virt()].at &&
+          source.sub == instr[1].sub() && source.from == Part::of(instr[0]))
         return true;
     }
     ++now_;

@@ -10,10 +10,12 @@ namespace mcr::ssa {
 namespace {
 
 bool isOpen(const Instr& instr, const Operand& def) {
-  return def.isTied() && def.isDef() && !def.reg().isNone() && !instr[def.tiedTo].sameValue(def) && (def.isVirtual() || instr[def.tiedTo].isVirtual());
+  return def.isTied() && def.isDef() && !def.reg().isNone() && !instr[def.tiedTo].sameValue(def) &&
+         (def.isVirtual() || instr[def.tiedTo].isVirtual());
 }
 
-bool overwritesAnotherSource(const Description& description, const Instr& instr, const Operand& def, Overlap overlap) {
+bool overwritesAnotherSource(const Description& description, const Instr& instr, const Operand& def,
+                             Overlap overlap) {
   return std::ranges::any_of(instr.operands(), [&](const Operand& use) {
     if (!use.isUse() || use.isUndef() || &use == &instr[def.tiedTo])
       return false;
@@ -37,7 +39,8 @@ void emitWithTieCopies(Function& fn, const Description& description, Instr instr
       continue;
     Operand& use = instr[def.tiedTo];
     if (!use.isUndef() && overwritesAnotherSource(description, instr, def, overlap)) {
-      if (def.isPhysical() || description.is(instr, OpcodeFlag::Terminator) || instr.opcode == op::INLINEASM_BR)
+      if (def.isPhysical() || description.is(instr, OpcodeFlag::Terminator) ||
+          instr.opcode == op::INLINEASM_BR)
         refuse(instr.where(), "a tied result would overwrite a register that another operand reads");
       const Operand result = def;
       def.setReg(fn.addVReg(fn.vregs[def.virt()].regClass), def.sub());
