@@ -3,6 +3,7 @@
 #include "analysis/Buckets.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace mcr {
 namespace {
@@ -210,9 +211,28 @@ BlockId FlowGraph::effectiveTarget(const Edge& edge) const {
   return target;
 }
 
+// Where LLVM knows nothing it takes a loop to run 32 times. Most run fewer, and with that guess too much is
+// spilled around them.
+void FlowGraph::temperLoopGuesses() {
+  constexpr float kGuessedExit = 1.F / 32, kUsualExit = 1.F / 9;
+  for (const BlockId block : order_) {
+    const LoopId loop = loopOf(block);
+    if (loop == LoopId::None)
+      continue;
+    float exits = 0;
+    for (const EdgeId edge : out(block))
+      exits += contains(loop, edges_[edge].to) ? 0 : edges_[edge].frequency;
+    if (std::abs(exits - kGuessedExit) > kGuessedExit / 100)
+      continue;
+    for (const EdgeId edge : out(block))
+      edges_[edge].frequency *= contains(loop, edges_[edge].to) ? (1 - kUsualExit) / (1 - exits) : kUsualExit / exits;
+  }
+}
+
 // One sweep gives each block its frequency per run of its innermost loop's header. The share that comes back
 // to a header gives the loop's trip count, and a second sweep multiplies these out.
 void FlowGraph::estimateFrequencies() {
+  temperLoopGuesses();
   std::vector<std::pair<BlockId, EdgeId>> arrivals;
   arrivals.reserve(edges_.size());
   for (const EdgeId edge : edges_.ids())

@@ -85,6 +85,7 @@ private:
   void findLoops(const Search& search);
   void orderBlocks(const Function& fn, const Search& search);
   BlockId effectiveTarget(const Edge& edge) const;
+  void temperLoopGuesses();
   void estimateFrequencies();
 
   IdVector<BlockId, Node> nodes_;

@@ -12,6 +12,8 @@ namespace {
 
 /// What it costs, against a copy, to take a register that an overlapping range would like.
 constexpr float kTrespass = 0.4F;
+/// And to take half of an empty register where whole ones are short.
+constexpr float kWaste = 2;
 /// What a copy's undecided other end adds to a register that it would like in turn.
 constexpr float kSecondHand = 0.6F;
 /// Values that few registers suit choose before all that are not this much hotter.
@@ -35,8 +37,10 @@ public:
     for (const RangeId range : ranges_.all.ids())
       if (ranges_.all[range].hasCopies)
         noteWishes(range);
-    colourWebs();
-    for (const RangeId range : IdRange<RangeId>(unsplit))
+    if (registers_.sharesFootprints())
+ findCrowds();
+ colourWebs();
+ for (const RangeId range : IdRange<RangeId>(unsplit))
       if (!ranges_.all[range].isDecided)
         colourLocal(range);
     recolour(problem_, palette_, effort);
@@ -72,6 +76,48 @@ private:
     });
   }
 
+  Cells footprintOf(const Candidate& candidate) const { return registers_.cells(problem_.target.footprint(candidate.reg)); }
+
+  /// Finds the positions with more ranges than whole registers.
+  void findCrowds() {
+    Cells halves;
+    for (const ClassInfo& info : registers_.classes())
+      for (const Candidate& candidate : info.order)
+        if (count(footprintOf(candidate)) == 2)
+          halves |= footprintOf(candidate);
+    crowds_.resize(problem_.fixed.size() + 1);
+    for (const Range& range : ranges_.all) {
+      if (problem_.classOf(range.value).cells.intersects(halves)) {
+        ++crowds_[range.first];
+        --crowds_[range.last + 1];
+      }
+    }
+    int live = 0;
+    for (Position at = 0; at < problem_.fixed.size(); ++at) {
+      live += crowds_[at];
+      crowds_[at] = (2 * live) - count(halves - palette_.busy[at]);
+    }
+  }
+
+  /// In a crowd, a narrow range does best beside another. Elsewhere it does best alone.
+  void tallyNeighbours(RangeId id, const ClassInfo& info) {
+    const Range& range = ranges_.all[id];
+    Cells crowded, anywhere;
+    bool isCrowded = false;
+    for (Position at = range.first; at <= range.last; ++at) {
+      anywhere |= palette_.busy[at];
+      if (crowds_[at] > 0) {
+        crowded |= palette_.busy[at];
+        isCrowded = true;
+      }
+    }
+    for (const Candidate& candidate : info.order) {
+      const Cells rest = footprintOf(candidate) - candidate.cells;
+      if (!rest.empty() && (isCrowded ? !rest.intersects(crowded) : rest.intersects(anywhere)))
+        candidate.cells.forEach([&](Cell cell) { penalties_[index(cell)] += (isCrowded ? kWaste : kTrespass) * palette_.frequency(id); });
+    }
+  }
+
   void addDesire(PhysReg reg, float weight) {
     if (reg == PhysReg::None)
       return;
@@ -85,6 +131,8 @@ private:
   /// Adds the range's preferences to the tallies, for registers outside `blocked`.
   void tally(RangeId id, const Cells& blocked) {
     const ClassInfo& info = palette_.classOf(id);
+    if (!crowds_.empty() && info.width == 1)
+      tallyNeighbours(id, info);
     Cells own;
     ranges_.forEachBond(id, [&](const Bond& bond) {
       if (bond.other == RangeId::None)
@@ -185,7 +233,7 @@ private:
     if (anyFree(info, anywhere)) {
       clearTallies(info);
       for (const RangeId range : web_)
-        if (ranges_.all[range].hasCopies || hasWishes_[ranges_.all[range].block] != 0)
+        if (!crowds_.empty() || ranges_.all[range].hasCopies || hasWishes_[ranges_.all[range].block] != 0)
           tally(range, anywhere);
       findBest(info, anywhere);
       for (const RangeId range : web_)
@@ -360,6 +408,9 @@ private:
   /// For each position, the physical registers that ranges there are copied to or from.
   std::vector<Cells> wished_;
   IdVector<BlockId, std::uint8_t> hasWishes_;
+
+  /// For each position, by how many cells the ranges would not fit if each took a whole register. May be empty.
+  std::vector<int> crowds_;
 
   std::vector<Desire> desires_;
   std::array<float, Cells::kCapacity> penalties_{};

@@ -292,8 +292,10 @@ private:
     const float price =
         bargain.reloads + (share * costs_.store(holder) *
                            std::max(bargain.storesNeeded - accounts_[bargain.account].paid, 0.F));
+    // For one block alone, a callee-saved register is no better than a spill, and needs copies.
+    const float bias = !holder.isCalleeSaved() ? 1 : bargain.endOpen - bargain.firstOpen > 1 ? tactic_.calleeSavedBias : 1.05F;
     return bargain.relief /
-           ((price * (holder.isCalleeSaved() ? tactic_.calleeSavedBias : 1)) + (floor_ * 1e-3F));
+           ((price * bias) + (floor_ * 1e-3F));
   }
 
   /// Brings the bargain's figures up to date. False if it would relieve nothing in this tier.

@@ -8,7 +8,8 @@ namespace mcr::spill {
 struct Tactic {
   /// Blocks whose frequencies are within this factor are relieved together.
   float tierWidth = 5;
-  /// Scales the price of using a callee-saved register.
+  /// Scales the price of a callee-saved register that several blocks could use. Unlike spill code, it costs
+  /// no more where frequencies are guessed wrong.
   float calleeSavedBias = 0.8F;
   /// The share of a store that a gap bears while other gaps of its value might come to share it.
   float sharedStoreShare = 1;

@@ -247,6 +247,11 @@ bool Problem::findFixedCells() {
         needsQuietCode = live.units.intersects(clobberedByRecipes_);
       }
       fixed[readsAt(step)] = liveCells | early;
+      // The epilogue restores the callee-saved registers before a return reads its operands.
+      if (!instrs.empty() && description.is(instrs.back(), OpcodeFlag::Return))
+        for (const Ref& ref : refsOf(step))
+          for (const Candidate& saved : registers.calleeSaved())
+            fixed[readsAt(step)] |= saved.cells & classOf(ref.value).cells;
       steps[step].needsQuietCode = needsQuietCode;
     }
     fixed[entryOf(id)] |= lostOnEdges;

@@ -9,19 +9,24 @@
 namespace mcr::spill {
 namespace {
 
-/// Inline assembly can ask for so many of a small class's registers that some must share a footprint.
-bool mustShareFootprints(const Function& fn, const Target& target, std::span<const ClassInfo> classes) {
+/// A small class whose registers may have to share their footprints: it has two in one, or inline assembly
+/// may ask for those of two classes.
+const ClassInfo* findSharingClass(const Function& fn, const Target& target, std::span<const ClassInfo> classes) {
   constexpr std::size_t kFewRegisters = 8;
-  const auto isSmallPart = [&](const Candidate& candidate) {
-    return target.description.units(candidate.reg).size() <
-           target.description.units(target.footprint(candidate.reg)).size();
-  };
-  const auto canShare = [&](const ClassInfo& info) {
-    return info.order.size() <= kFewRegisters && std::ranges::any_of(info.order, isSmallPart);
-  };
-  return std::ranges::any_of(classes, canShare) && std::ranges::any_of(fn.blocks, [](const Block& block) {
-           return std::ranges::any_of(block.instrs, &Instr::isInlineAsm);
-         });
+  const auto footprintOf = [&](const Candidate& candidate) { return target.footprint(candidate.reg); };
+  for (const ClassInfo& info : classes) {
+    for (const Candidate& candidate : info.order.size() <= kFewRegisters ? info.order : std::span<const Candidate>{}) {
+      if (target.description.units(candidate.reg).size() != 1 ||
+          target.description.units(footprintOf(candidate)).size() == 1)
+        continue;
+      if (std::ranges::count(info.order, footprintOf(candidate), footprintOf) > 1 ||
+          std::ranges::any_of(fn.blocks, [](const Block& block) {
+            return std::ranges::any_of(block.instrs, &Instr::isInlineAsm);
+          }))
+        return &info;
+    }
+  }
+  return nullptr;
 }
 
 } // namespace
@@ -63,7 +68,8 @@ RegisterFile::RegisterFile(const Function& fn, const Target& target, std::span<c
 
   for (ClassInfo& info : classes_)
     info.isNarrow = std::ranges::any_of(classes_, [&](const ClassInfo& other) {
-      return other.cells.intersects(info.cells) && 3 * info.order.size() <= 2 * other.order.size();
+      return other.cells.intersects(info.cells) && (3 * info.order.size() <= 2 * other.order.size() ||
+             (sharesFootprints_ && 3 * count(info.cells) <= 2 * count(other.cells)));
     });
 
   clobbered_.reserve(fn.masks.size());
@@ -75,8 +81,8 @@ RegisterFile::RegisterFile(const Function& fn, const Target& target, std::span<c
     for (const Candidate& candidate : info.order) {
       if (candidate.cells.intersects(listed) || !savedUnits.containsAny(description_.units(candidate.reg)))
         continue;
-      listed |= candidate.cells;
-      calleeSaved_.push_back(candidate);
+      const PhysReg whole = sharesFootprints_ ? target.footprint(candidate.reg) : candidate.reg;
+      listed |= calleeSaved_.emplace_back(Candidate{cells(whole), whole}).cells;
     }
   }
 }
@@ -127,13 +133,11 @@ void RegisterFile::assignCells(const Function& fn, const Target& target, const U
     PhysReg footprint;
     auto operator<=>(const Claim&) const = default;
   };
-  const bool keepsFootprints = !mustShareFootprints(fn, target, classes_);
-  const auto footprintOf = [&](PhysReg reg) { return keepsFootprints ? target.footprint(reg) : reg; };
   std::size_t candidates = 0;
   RegSet listed;
   for (const ClassInfo& info : classes_)
     for (const Candidate& candidate : info.order)
-      listed.insert(footprintOf(candidate.reg));
+      listed.insert(target.footprint(candidate.reg));
   listed.forEach([&](PhysReg) { ++candidates; });
   // So many of each kind come before any class's turn.
   constexpr int kAssured = 16;
@@ -142,7 +146,7 @@ void RegisterFile::assignCells(const Function& fn, const Target& target, const U
   for (const ClassInfo& info : classes_) {
     std::array<int, 2> ranks{-kAssured, -kAssured};
     for (const Candidate& candidate : info.order) {
-      const PhysReg footprint = footprintOf(candidate.reg);
+      const PhysReg footprint = target.footprint(candidate.reg);
       if (candidates <= Cells::kCapacity && !listed.contains(footprint))
         continue;
       listed.erase(footprint);
@@ -186,6 +190,16 @@ void RegisterFile::assignCells(const Function& fn, const Target& target, const U
     unitsWithCells_.insertAll(units);
     ++used;
   }
+
+  // Where two values can share a footprint, each of its kind gets two cells, so that counts of cells compare.
+  const ClassInfo* sharing = findSharingClass(fn, target, classes_);
+  if (sharing == nullptr)
+    return;
+  sharesFootprints_ = true;
+  const std::size_t size = description_.units(target.footprint(sharing->order.front().reg)).size();
+  for (const Claim& claim : claims)
+    if (const std::span<const RegUnit> units = description_.units(claim.footprint); units.size() == size)
+      splitCellsAround(units.first(1));
 }
 
 Cells RegisterFile::findCells(PhysReg reg) const {

@@ -48,6 +48,9 @@ public:
   /// The callee-saved registers that values can take, in the order of allocation.
   std::span<const Candidate> calleeSaved() const { return calleeSaved_; }
 
+  /// Whether two narrow values may lie in one register, which is best kept for where it is needed.
+  bool sharesFootprints() const { return sharesFootprints_; }
+
   const RegSet reserved;
 
 private:
@@ -66,6 +69,7 @@ private:
   mutable std::vector<Cells> known_;
   IdVector<MaskId, Cells> clobbered_;
   std::vector<Candidate> calleeSaved_;
+  bool sharesFootprints_ = false;
 };
 
 } // namespace mcr::spill
