@@ -85,7 +85,14 @@ void StackAccess::rewrite(Instr instr, std::size_t at, Address address, std::uin
     refuse(instr.where(), "expected a stack object only as the base, with a number after it");
   switch (expansion) {
   case Expansion::None: return rewriteInPlace(instr, at, address);
-  case Expansion::Address: formAddress(instr[0], address).notes = instr.notes; return;
+  case Expansion::Address: {
+    Instr& last = formAddress(instr[0], address);
+    last.notes = instr.notes;
+    for (const Operand& operand : instr.operands())
+      if (operand.isImplicit())
+        emit_.fn.appendOperands(last, {operand});
+    return;
+  }
   case Expansion::ThroughInteger: return accessThroughInteger(instr, address);
   default: return accessVectors(instr, address, alignment >= vectorBytes(emit_.description));
   }
