@@ -36,7 +36,7 @@ bool StepChoice::choose(Step step, const Instr& instr, const Ref* skipped, const
       choices_.push_back({&ref, PhysReg::None, ref.livesOn() && plan_.refs[problem_.idOf(ref)].keep, {}});
   }
   reset(step);
-  if (chooseGreedily(instr))
+  if (chooseGreedily(instr) && leavesRoomForUndefined(instr))
     return true;
 
   reset(step);
@@ -45,7 +45,7 @@ bool StepChoice::choose(Step step, const Instr& instr, const Ref* skipped, const
     return std::tuple(-info.width, info.order.size(), choice.ref);
   });
   int budget = kSearchBudget;
-  return search(0, budget);
+  return search(instr, 0, budget);
 }
 
 void StepChoice::reset(Step step) {
@@ -219,16 +219,35 @@ PhysReg StepChoice::cheapestVictim(const ClassInfo& info, const Cells& avoid, co
   return best;
 }
 
-bool StepChoice::search(std::size_t next, int& budget) {
-  if (next == choices_.size())
+/// An undefined operand takes any register of its class but an early clobber's.
+bool StepChoice::leavesRoomForUndefined(const Instr& instr) const {
+  Cells early;
+  for (const Choice& choice : choices_)
+    if (choice.ref->isEarly)
+      early |= choice.cells;
+  if (early.empty())
     return true;
+  for (const Operand& operand : instr.operands())
+    if (operand.isPhysical() && operand.has(RegFlag::EarlyClobber))
+      early |= problem_.registers.cells(operand.phys());
+  return std::ranges::all_of(instr.operands(), [&](const Operand& operand) {
+    return !operand.isVirtual() || operand.isDef() || !operand.isUndef() || operand.isTied() ||
+           std::ranges::any_of(problem_.classOf(operand.virt()).order, [&](const Candidate& candidate) {
+             return !candidate.cells.intersects(early);
+           });
+  });
+}
+
+bool StepChoice::search(const Instr& instr, std::size_t next, int& budget) {
+  if (next == choices_.size())
+    return leavesRoomForUndefined(instr);
   Choice& choice = choices_[next];
   const Cells avoid = forbidden(choice), atRead = takenAtRead_, atWrite = takenAtWrite_;
   const auto succeedsWith = [&](PhysReg reg) {
     if (reg == PhysReg::None || problem_.registers.cells(reg).intersects(avoid) || --budget < 0)
       return false;
     take(choice, reg);
-    if (search(next + 1, budget))
+    if (search(instr, next + 1, budget))
       return true;
     takenAtRead_ = atRead;
     takenAtWrite_ = atWrite;

@@ -35,7 +35,8 @@ public:
 
 private:
   bool chooseGreedily(const Instr& instr);
-  bool search(std::size_t next, int& budget);
+  bool leavesRoomForUndefined(const Instr& instr) const;
+  bool search(const Instr& instr, std::size_t next, int& budget);
   void reset(Step step);
   Cells forbidden(const Choice& choice) const;
   void take(Choice& choice, PhysReg reg);
