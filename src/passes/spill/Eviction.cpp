@@ -21,6 +21,8 @@ enum class AccountId : std::uint32_t {};
 constexpr int kOverflow = 160;
 /// A bargain is taken if it is nearly as good as the best may still be, which bounds the repricing.
 constexpr float kGoodEnough = 0.75F;
+/// So many neighbouring bargains compete at a time, which keeps the work on huge functions within the cache.
+constexpr std::size_t kBatch = 4096;
 /// A price stands until the relief has fallen to this share.
 constexpr float kSamePrice = 0.6F;
 /// Pricing looks this many gaps ahead for cheaper places to reload.
@@ -265,6 +267,29 @@ private:
         if (!gaps_.all[gap].isEvicted && std::exchange(bargains_[bargainOf_[gap]].tier, tier_) != tier_)
           candidates.push_back(bargainOf_[gap]);
     }
+    if (candidates.size() <= kBatch) {
+      takeBest(candidates);
+      return next;
+    }
+    std::vector<std::pair<std::uint32_t, BargainId>> byPlace;
+    byPlace.reserve(candidates.size());
+    for (const BargainId id : candidates) {
+      Bargain& bargain = bargains_[id];
+      bargain.relief = 0;
+      if (bargain.firstOpen < bargain.endOpen)
+        byPlace.emplace_back(gaps_.all[open_[bargain.firstOpen]].points.first, id);
+    }
+    std::ranges::sort(byPlace);
+    for (std::size_t first = 0; first < byPlace.size(); first += kBatch) {
+      candidates.clear();
+      for (const auto& entry : std::span(byPlace).subspan(first, std::min(kBatch, byPlace.size() - first)))
+        candidates.push_back(entry.second);
+      takeBest(candidates);
+    }
+    return next;
+  }
+
+  void takeBest(std::span<const BargainId> candidates) {
     for (const BargainId id : candidates) {
       bargains_[id].reliefWhenPriced = MinCut::kUncuttable;
       if (reprice(id))
@@ -280,7 +305,6 @@ private:
       else
         offer(best.bargain);
     }
-    return next;
   }
 
   void offer(BargainId id) { offers_.push({worth(id), id, ++bargains_[id].version}); }
@@ -293,9 +317,10 @@ private:
         bargain.reloads + (share * costs_.store(holder) *
                            std::max(bargain.storesNeeded - accounts_[bargain.account].paid, 0.F));
     // For one block alone, a callee-saved register is no better than a spill, and needs copies.
-    const float bias = !holder.isCalleeSaved() ? 1 : bargain.endOpen - bargain.firstOpen > 1 ? tactic_.calleeSavedBias : 1.05F;
-    return bargain.relief /
-           ((price * bias) + (floor_ * 1e-3F));
+    const float bias = !holder.isCalleeSaved()                   ? 1
+                       : bargain.endOpen - bargain.firstOpen > 1 ? tactic_.calleeSavedBias
+                                                                 : 1.05F;
+    return bargain.relief / ((price * bias) + (floor_ * 1e-3F));
   }
 
   /// Brings the bargain's figures up to date. False if it would relieve nothing in this tier.

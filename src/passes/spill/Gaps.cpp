@@ -51,16 +51,16 @@ Gaps::Gaps(const Problem& problem, const Pressure& pressure, std::span<const Can
     });
   }
 
-  std::vector<Gap> found;
-  found.reserve(problem.liveness.liveInCount() + holders.size());
-  for (const BlockId block : problem.flow.order()) {
-    forEachGap(block, [&](VReg value, const Gap& gap) {
-      if (holderOf[value] != kUninvolved) {
-        found.emplace_back(gap).holder = HolderId{holderOf[value]};
-        ++holders[found.back().holder].endGap;
-      }
-    });
-  }
+  // A gap opens where the value enters a block, and at each reference that it outlives.
+  const auto countGap = [&](VReg value) {
+    if (holderOf[value] != kUninvolved)
+      ++holders[HolderId{holderOf[value]}].endGap;
+  };
+  for (const BlockId block : problem.flow.order())
+    std::ranges::for_each(problem.liveness.liveIn(block), countGap);
+  for (const Ref& ref : problem.refs)
+    if (ref.livesOn())
+      countGap(ref.value);
   std::uint32_t total = 0;
   for (Holder& holder : holders) {
     holder.firstGap = total;
@@ -68,8 +68,14 @@ Gaps::Gaps(const Problem& problem, const Pressure& pressure, std::span<const Can
   }
   all.reserve(total + (closed.size() * problem.flow.order().size()) + 1);
   all.resize(total);
-  for (const Gap& gap : found)
-    all[GapId{holders[gap.holder].endGap++}] = gap;
+  for (const BlockId block : problem.flow.order()) {
+    forEachGap(block, [&](VReg value, Gap gap) {
+      if (holderOf[value] != kUninvolved) {
+        gap.holder = HolderId{holderOf[value]};
+        all[GapId{holders[gap.holder].endGap++}] = gap;
+      }
+    });
+  }
 
   for (std::size_t which = 0; which < closed.size(); ++which) {
     if (!pressure.couldNeedClosed(which))
