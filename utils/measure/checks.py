@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Callable, Iterable, TypeVar
 
 import executed
+import running
 import shapes
 import weighted
 from toolchain import LLVM, TARGETS, Build, Failure, run
@@ -107,6 +108,21 @@ def spills(tool: Tool, builds: list[Build], options: Namespace) -> bool:
         traffic, instructions = (statistics.geometric_mean(column) for column in zip(*pool.map(compare, builds)))
     print(f"against greedy, geometric mean: spill accesses {traffic:.3f}x, instructions {instructions:.3f}x")
     return options.bar is None or (traffic <= options.bar and instructions <= 1.0)
+
+
+def wall(tool: Tool, builds: list[Build], options: Namespace) -> bool:
+    ratios = []
+    for build in builds:
+        mir = build.mir_for_llc(f"-stop-before={tool.first_pass}")
+        with tempfile.TemporaryDirectory() as scratch:
+            out = Path(scratch, "out.mir")
+            run(*tool.command(build, mir, out))
+            ratios.append(running.ratio(build, (out, f"-start-after={tool.last_pass}"),
+                                        (mir, f"-start-before={tool.first_pass}")))
+        print(f"{build}: wall time {ratios[-1]:.3f}", flush=True)
+    mean = statistics.geometric_mean(ratios)
+    print(f"against greedy, geometric mean: wall time {mean:.3f}x")
+    return options.bar is None or mean <= options.bar
 
 
 def weighted_spills(tool: Tool, builds: list[Build], options: Namespace) -> bool:
