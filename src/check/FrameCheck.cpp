@@ -205,6 +205,9 @@ private:
       const bool isReserved = c_.reserved.contains(operand.phys());
       if (isReserved && description_.overlap(operand.phys(), rules_.pointer))
         movesStack = true;
+      else if (isReserved && isCall && state_.addressOf({operand.phys()}))
+        refuse(instr.where(), "the call overwrites " + c_.nameOf(operand.phys()) +
+                                  ", which points to this function's frame");
       // Of the reserved registers, only the link register that a call writes is the function's to restore.
       else if (!isReserved || isCall)
         for (const RegUnit unit : description_.units(operand.phys()))

@@ -138,10 +138,15 @@ void StepWriter::writeOriginal(const Instr& original) {
 void StepWriter::writeMade(const Instr& made) {
   match_.checkRegisters(made);
   const Instr* original = c_.originOf(made);
+  // The input may itself reload a reserved register.
+  const auto didAlready = [&](const Operand& result) {
+    return original != nullptr && original->opcode == made.opcode && !made.has(InstrFlag::Claims) &&
+           (*original)[0].sameValue(result);
+  };
   if (made.opcode != op::KILL && made.opcode != op::IMPLICIT_DEF)
     for (const Operand& operand : made.operands())
       if (operand.isDef() && !operand.isImplicit() && operand.isPhysical() &&
-          c_.reserved.contains(operand.phys()))
+          c_.reserved.contains(operand.phys()) && !didAlready(operand))
         c_.fail(made, "writes " + c_.nameOf(operand.phys()) + ", which is reserved");
   if (writeMove(After, made) || writeSlotAccess(After, made))
     return;

@@ -24,6 +24,8 @@ public:
         definitions_(fn.vregs.size()) {}
 
   void run() {
+    for (std::size_t at = 1; at < fn_.layout.size(); ++at)
+      blocks_[fn_.layout[at]].previous = fn_.layout[at - 1];
     for (const BlockId block : fn_.layout)
       checkBlock(block);
     if (hasPhis_)
@@ -34,6 +36,7 @@ public:
 private:
   struct BlockMarks {
     BlockId successorOf = BlockId::None, predecessorOf = BlockId::None;
+    BlockId branchedFrom = BlockId::None, previous = BlockId::None;
     const Instr* namedBy = nullptr;
   };
   enum Seen : std::uint8_t { Read = 1, Written = 2 };
@@ -80,6 +83,26 @@ private:
       if (index(instr.opcode) < static_cast<std::uint32_t>(op::Shared::Count))
         checkSharedOpcode(instr);
     }
+    checkAsmGotoTargets(id);
+  }
+
+  /// Such an edge leaves at the assembly, so there must be some, unless the block also has an ordinary way
+  /// there.
+  void checkAsmGotoTargets(BlockId id) {
+    const Block& block = fn_.blocks[id];
+    const auto isTarget = [&](const Successor& to) { return fn_.blocks[to.block].isAsmGotoTarget; };
+    if (std::ranges::none_of(block.successors, isTarget))
+      return;
+    for (const Instr& instr : block.instrs) {
+      if (instr.opcode == op::INLINEASM_BR || description_.is(instr, OpcodeFlag::IndirectBranch))
+        return;
+      for (const Operand& operand : instr.operands())
+        if (operand.isBlock() && description_.is(instr, OpcodeFlag::Branch))
+          blocks_[operand.block()].branchedFrom = id;
+    }
+    for (const Successor& to : block.successors)
+      if (isTarget(to) && blocks_[to.block].branchedFrom != id && blocks_[to.block].previous != id)
+        refuse(block.where, "nothing in the block goes to its successor " + nameOf(to.block));
   }
 
   void checkShape(const Instr& instr) const {
@@ -187,6 +210,8 @@ private:
         if (operand.isTied() && instr[operand.tiedTo].isPhysical() &&
             !operand.sameValue(instr[operand.tiedTo]))
           fail(instr, "ties " + nameOf(operand) + " to another register, " + nameOf(instr[operand.tiedTo]));
+        if (operand.isTied() && operand.isUse() && operand.isImplicit() && instr[operand.tiedTo].isVirtual())
+          fail(instr, "ties the implicit " + nameOf(operand) + " to a virtual register");
       } else if (operand.isBlock() && blocks_[operand.block()].successorOf != block &&
                  (description_.is(instr, OpcodeFlag::Branch) || instr.opcode == op::INLINEASM_BR)) {
         fail(instr, "goes to " + nameOf(operand.block()) + ", which is not among its block's successors");

@@ -1,5 +1,6 @@
 #include "MipsTarget.h"
 #include "target/Features.h"
+#include "target/StackAlignment.h"
 #include "target/TextOnlyTarget.h"
 
 #include <llvm/TargetParser/Triple.h>
@@ -16,7 +17,8 @@ std::unique_ptr<Target> makeTarget(const TargetSpec& spec) {
   const llvm::Triple triple(spec.triple);
   if (triple.isArch64Bit())
     return std::make_unique<TextOnlyTarget>(mode::bits64, "MIPS64");
-  return std::make_unique<MipsTarget>(features, !triple.isLittleEndian());
+  return std::make_unique<MipsTarget>(features, !triple.isLittleEndian(),
+                                      stackAlignmentOverride(spec).value_or(kStackAlignment));
 }
 
 } // namespace

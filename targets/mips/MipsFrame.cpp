@@ -36,7 +36,8 @@ Operand upperHalf(std::int64_t high) { return Operand::immediate(high & 0xffff);
 
 } // namespace
 
-FrameRules::FrameRules(const Function& fn) : realigns(asksForRealignment(fn, kStackAlignment)) {
+FrameRules::FrameRules(const Function& fn, std::uint32_t stackAlignment)
+    : realigns(asksForRealignment(fn, stackAlignment)) {
   constexpr std::int64_t kLargeCallFrame = 1 << 14;
   const bool hasAlloca = fn.frame.hasVariableSizedObjects();
   hasFramePointer = realigns || hasAlloca || fn.frame.isFrameAddressTaken || asksForFramePointer(fn);
@@ -46,11 +47,11 @@ FrameRules::FrameRules(const Function& fn) : realigns(asksForRealignment(fn, kSt
 }
 
 MipsFrame::MipsFrame(Function& fn, const MipsTarget& target)
-    : FrameLowering(fn, target, kStackAlignment), mips_(target), rules_(fn) {}
+    : FrameLowering(fn, target, target.stackAlignment), mips_(target), rules_(fn, stackAlignment) {}
 
 void MipsFrame::plan(const FrameUsage& usage) {
   if (reservesCallFrame())
-    outgoingBytes_ = alignUp(fn.frame.maxCallFrameSize.value_or(0), kStackAlignment);
+    outgoingBytes_ = alignUp(fn.frame.maxCallFrameSize.value_or(0), stackAlignment);
   // A call sequence says what its callee needs. Calls without one get what the convention promises.
   const auto opensCall = [](const Instr& instr) { return instr.opcode == op::ADJCALLSTACKDOWN; };
   if (fn.frame.hasCalls && !anyInstr(fn, opensCall))
@@ -71,7 +72,7 @@ void MipsFrame::plan(const FrameUsage& usage) {
     requireIntactPointer(fn, description, reg::FP);
   if (rules_.hasBasePointer)
     requireIntactPointer(fn, description, kBasePointer);
-  savingDepth_ = fitsSigned(depth_, kImmediateBits) ? depth_ : alignUp(savesDepth_, kStackAlignment);
+  savingDepth_ = fitsSigned(depth_, kImmediateBits) ? depth_ : alignUp(savesDepth_, stackAlignment);
   fn.frame.stackSize = depth_;
 }
 
@@ -100,7 +101,7 @@ void MipsFrame::placeSaves(const FrameUsage& usage) {
 void MipsFrame::placeBody(const FrameUsage& usage) {
   const std::int64_t locals = placeLocals(savesDepth_, usage, Base::Below);
   depth_ =
-      alignUp(locals + outgoingBytes_, rules_.realigns ? realignment(fn, kStackAlignment) : kStackAlignment);
+      alignUp(locals + outgoingBytes_, rules_.realigns ? realignment(fn, stackAlignment) : stackAlignment);
   // The gap that alignment leaves could put them out of reach.
   std::int64_t offset = outgoingBytes_ - depth_;
   for (const FrameId slot : emergencySlots) {
@@ -118,7 +119,7 @@ std::size_t MipsFrame::mostTemporaries() const {
   };
   std::size_t most = crossingSlot_ != FrameId::None && isFar(crossingSlot_, 0, {}) ? 1 : 0;
   if (!reservesCallFrame() &&
-      !fitsSigned(fn.frame.maxCallFrameSize.value_or(0) + std::int64_t{kStackAlignment}, kImmediateBits))
+      !fitsSigned(fn.frame.maxCallFrameSize.value_or(0) + std::int64_t{stackAlignment}, kImmediateBits))
     most = 1;
   for (const Block& block : fn.blocks) {
     for (const Instr& instr : block.instrs) {
@@ -204,7 +205,7 @@ void MipsFrame::emitPrologue(Emitter& emit, const UnitSet& live) {
     cfiDefCfaRegister(emit, reg::FP);
   }
   if (rules_.realigns) {
-    const Reg mask = constant(emit, -static_cast<std::int64_t>(realignment(fn, kStackAlignment)));
+    const Reg mask = constant(emit, -static_cast<std::int64_t>(realignment(fn, stackAlignment)));
     emit(op::AND, {Operand::def(reg::SP), Operand::use(reg::SP), Operand::kill(mask)});
   }
   if (rules_.hasBasePointer)

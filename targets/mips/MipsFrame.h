@@ -12,7 +12,7 @@ inline constexpr PhysReg kBasePointer = reg::S7;
 
 /// The registers that a frame takes for itself. llc must agree on the two pointers.
 struct FrameRules {
-  explicit FrameRules(const Function& fn);
+  FrameRules(const Function& fn, std::uint32_t stackAlignment);
 
   bool realigns, hasFramePointer, hasBasePointer;
   /// Outgoing arguments could put an emergency slot out of reach, so `$at` is kept for forming addresses.

@@ -63,7 +63,11 @@ void describeRegisterForm(const Instr& instr, std::vector<Effect>& out) {
 
 class MipsSemantics final : public Semantics {
 public:
-  StackRules stackRules(const Function&) const override { return {.pointer = reg::SP, .alignment = 8}; }
+  explicit MipsSemantics(std::uint32_t stackAlignment) : stackAlignment_(stackAlignment) {}
+
+  StackRules stackRules(const Function&) const override {
+    return {.pointer = reg::SP, .alignment = stackAlignment_};
+  }
 
   void describe(const Function&, const Instr& instr, std::vector<Effect>& out) const override {
     if (instr.numOperands < 2 || !instr[0].isPhysical())
@@ -101,10 +105,15 @@ public:
       return sum->offset % (1 << *shift) == 0 && llvm::isIntN(10 + *shift, sum->offset);
     return llvm::isIntN(instr.opcode == op::LL_R6 ? 9 : 16, sum->offset);
   }
+
+private:
+  std::uint32_t stackAlignment_;
 };
 
 } // namespace
 
-std::unique_ptr<Semantics> makeSemantics() { return std::make_unique<MipsSemantics>(); }
+std::unique_ptr<Semantics> makeSemantics(std::uint32_t stackAlignment) {
+  return std::make_unique<MipsSemantics>(stackAlignment);
+}
 
 } // namespace mcr::mips

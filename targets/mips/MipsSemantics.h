@@ -6,6 +6,6 @@
 
 namespace mcr::mips {
 
-std::unique_ptr<Semantics> makeSemantics();
+std::unique_ptr<Semantics> makeSemantics(std::uint32_t stackAlignment);
 
 } // namespace mcr::mips

@@ -33,8 +33,9 @@ void requireSupportedOperand(const Function& fn, const Description& description,
 
 } // namespace
 
-MipsTarget::MipsTarget(const FeatureSet& features, bool isBigEndian)
-    : Target(mode::bits32), isBigEndian(isBigEndian), features_(features), semantics_(makeSemantics()) {
+MipsTarget::MipsTarget(const FeatureSet& features, bool isBigEndian, std::uint32_t stackAlignment)
+    : Target(mode::bits32), isBigEndian(isBigEndian), stackAlignment(stackAlignment), features_(features),
+      semantics_(makeSemantics(stackAlignment)) {
   prepareRegisterTables();
 }
 
@@ -43,6 +44,8 @@ MipsTarget::~MipsTarget() = default;
 void MipsTarget::requireSupported(const Function& fn) const {
   if (const std::string_view mode = foreignMode(fn, *this); !mode.empty())
     refuse(fn.where, std::string(mode) + " is not supported");
+  if (stackAlignment < kStackAlignment)
+    refuse(fn.where, "a stack alignment below 8 bytes is not supported on MIPS");
   if (fn.declaration.has("interrupt"))
     refuse(fn.where, "the attribute 'interrupt' is not supported on MIPS");
   for (const BlockId block : fn.layout)

@@ -6,12 +6,13 @@
 
 namespace mcr::mips {
 
+/// What o32 promises. A module may ask for more.
 inline constexpr std::uint32_t kStackAlignment = 8;
 inline constexpr std::int32_t kWordBytes = 4;
 
 class MipsTarget final : public Target {
 public:
-  MipsTarget(const FeatureSet& features, bool isBigEndian);
+  MipsTarget(const FeatureSet& features, bool isBigEndian, std::uint32_t stackAlignment);
   ~MipsTarget() override;
 
   bool has(Feature feature) const { return features_.contains(feature); }
@@ -41,6 +42,7 @@ public:
                  SlotRef slot) const override;
 
   const bool isBigEndian;
+  const std::uint32_t stackAlignment;
 
 private:
   std::span<const PhysReg> conventionCalleeSaved(const Function& fn) const override;

@@ -55,7 +55,7 @@ void MipsTarget::prepareRegisterTables() {
 
 RegSet MipsTarget::reservedRegisters(const Function& fn) const {
   RegSet reserved = alwaysReserved_;
-  const FrameRules rules(fn);
+  const FrameRules rules(fn, stackAlignment);
   if (rules.hasFramePointer)
     reserve(description, reserved, FP);
   if (rules.hasBasePointer)

@@ -38,6 +38,8 @@ inline void fuzzRewrite(const std::string& input, Options options) {
         reportFinding(input, *error);
       return;
     }
+    if (output.text.empty()) // A module without functions
+      return;
     options.passes.only.emplace();
     if (const std::optional<Diagnostic> error = rewriteModule(output.text, options, allBackends(), again))
       reportFinding(output.text, *error);
