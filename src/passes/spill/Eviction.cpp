@@ -63,7 +63,8 @@ public:
       : problem_(problem), flow_(problem.flow), costs_(costs), tactic_(tactic), pressure_(pressure),
         gaps_(gaps), bargainOf_(gaps.all.size(), BargainId::None), nodeOf_(gaps.all.size()),
         reloadsBefore_(gaps.all.size()), storeRuns_(gaps.all.size()), lastTurn_(gaps.holders.size()),
-        usedIn_(flow_.loops().size()), writtenIn_(flow_.loops().size()) {}
+        usedIn_(flow_.loops().size()), writtenIn_(flow_.loops().size()),
+        isRelieved_(problem.fn.blocks.size()) {}
 
   std::vector<HolderId> run() {
     std::vector<std::pair<BlockId, GapId>> tight;
@@ -258,8 +259,10 @@ private:
     floor_ = 0;
     std::vector<BargainId> candidates;
     for (; next != end && flow_.frequency(*next) >= floor_; ++next) {
-      if (pressure_.worstExcess(pressure_.in(*next)) <= 0)
+      if (pressure_.worstExcess(pressure_.in(*next)) <= 0) {
+        isRelieved_[*next] = 1;
         continue;
+      }
       if (floor_ == 0)
         floor_ =
             flow_.frequency(*next) / (flow_.frequency(*next) < kRare ? kRareTierWidth : tactic_.tierWidth);
@@ -335,7 +338,10 @@ private:
       const float frequency = flow_.frequency(gap.block);
       if (frequency < floor_)
         break;
-      if (const int points = gap.isEvicted ? 0 : pressure_.relief(gap.points, holder.footprint); points > 0) {
+      if (const int points = gap.isEvicted || isRelieved_[gap.block] != 0
+                                 ? 0
+                                 : pressure_.relief(gap.points, holder.footprint);
+          points > 0) {
         hottest = std::max(hottest, storeRuns_[open_[at]]);
         relief += frequency * static_cast<float>(points);
         sources_.push_back(open_[at]);
@@ -441,6 +447,7 @@ private:
   IdVector<LoopId, std::uint32_t> usedIn_, writtenIn_;
   Buckets<BlockId, GapId> tightGaps_;
   std::vector<GapId> open_;
+  IdVector<BlockId, std::uint8_t> isRelieved_;
   Buckets<AccountId, BargainId> served_;
 
   std::uint32_t tier_ = 0, turn_ = 0;

@@ -24,7 +24,7 @@ public:
 
   bool empty() const { return points_.empty(); }
   Footprint footprint(VReg value) const {
-    return row(problem_.registers.slotOf(problem_.fn.vregs[value].regClass));
+    return row(&problem_.classOf(value) - problem_.registers.classes().data());
   }
   Footprint footprintOfClosed(std::size_t which) const {
     return row(problem_.registers.classes().size() + which);

@@ -235,6 +235,12 @@ private:
       state_.forEachIn(state_.occupied(), [&](const Placement& placement) { noteEviction(placement); });
     if (refs.size() == 1 && refs[0].writes && !keeps(refs[0]) && problem_.isAlwaysRecomputable(refs[0].value))
       return;
+    if (pinned_.empty() && chosen_.chooseAsPlanned(step_, instrs[0])) {
+      for (const Ref& ref : refs)
+        if (ref.reads && (ref.writes || !ref.livesOn()))
+          state_.remove(ref.value);
+      return emitStep(instrs, nullptr);
+    }
     if (instrs.size() == 1 && lendsRegister(instrs[0], refs))
       return;
 
@@ -253,6 +259,10 @@ private:
       refuse(where_,
              "the instruction overwrites a register that an 'asm goto' before it has returned a result in");
     makeRoom();
+    emitStep(instrs, folded);
+  }
+
+  void emitStep(std::span<Instr> instrs, const Ref* folded) {
     if (debug_)
       debug_->beforeStep(step_, instrs[0]);
     for (Instr& instr : instrs) {

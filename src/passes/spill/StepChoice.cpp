@@ -25,9 +25,8 @@ void StepChoice::enterBlock(BlockId block) {
       nextRead_[ref->value] = ref->step;
 }
 
-bool StepChoice::choose(Step step, const Instr& instr, const Ref* skipped, const Cells& pinned) {
+void StepChoice::begin(Step step, const Ref* skipped) {
   choices_.clear();
-  pinned_ = pinned;
   for (const Ref& ref : problem_.refsOf(step)) {
     if (ref.livesOn())
       nextRead_[ref.value] = ref.nextRead;
@@ -36,6 +35,34 @@ bool StepChoice::choose(Step step, const Instr& instr, const Ref* skipped, const
       choices_.push_back({&ref, PhysReg::None, ref.livesOn() && plan_.refs[problem_.idOf(ref)].keep, {}});
   }
   reset(step);
+}
+
+bool StepChoice::chooseAsPlanned(Step step, const Instr& instr) {
+  Cells staying = state_.occupied();
+  if (staying.intersects(problem_.fixed[readsAt(step)]))
+    return false;
+  for (const Ref& ref : problem_.refsOf(step)) {
+    const RefPlan planned = plan_.refs[problem_.idOf(ref)];
+    if (planned.reg == PhysReg::None || (ref.livesOn() && !planned.keep) || ref.isEarly ||
+        (ref.reads && state_.where(ref.value) != planned.reg))
+      return false;
+  }
+  begin(step, nullptr);
+  for (Choice& choice : choices_) {
+    const Ref& ref = *choice.ref;
+    const Cells written = takenAtWrite_;
+    take(choice, plan_.refs[problem_.idOf(ref)].reg);
+    if (choice.cells.intersects(ref.writes ? written | state_.spare() : state_.spare()))
+      return false;
+    if (ref.reads && (ref.writes || !ref.livesOn()))
+      staying -= choice.cells;
+  }
+  return !staying.intersects(takenAtWrite_) && leavesRoomForUndefined(instr);
+}
+
+bool StepChoice::choose(Step step, const Instr& instr, const Ref* skipped, const Cells& pinned) {
+  pinned_ = pinned;
+  begin(step, skipped);
   if (chooseGreedily(instr) && leavesRoomForUndefined(instr))
     return true;
 

@@ -22,6 +22,8 @@ public:
   /// Chooses for all of the step's references but `skipped`, leaving `pinned` cells to their values. It
   /// changes no state, and it fails only if no choice at all meets the step's constraints.
   bool choose(Step step, const Instr& instr, const Ref* skipped, const Cells& pinned);
+  /// A short cut for the usual step, at which the plan's registers need no value moved or dropped.
+  bool chooseAsPlanned(Step step, const Instr& instr);
   std::span<const Choice> choices() const { return choices_; }
   /// The cells that the step and the physical registers need when it reads, and when it writes.
   const Cells& takenAtRead() const { return takenAtRead_; }
@@ -37,6 +39,7 @@ private:
   bool chooseGreedily(const Instr& instr);
   bool leavesRoomForUndefined(const Instr& instr) const;
   bool search(const Instr& instr, std::size_t next, int& budget);
+  void begin(Step step, const Ref* skipped);
   void reset(Step step);
   Cells forbidden(const Choice& choice) const;
   void take(Choice& choice, PhysReg reg);
