@@ -163,7 +163,8 @@ private:
       for (const Operand& operand : instr.operands()) {
         if (operand.isMask()) {
           clobbered |= unitsOf(operand.mask());
-          calls_.emplace_back(block, operand.mask());
+          if (calls_.empty() || calls_.back() != std::pair(block, operand.mask()))
+            calls_.emplace_back(block, operand.mask());
         }
         if (!operand.isPhysical())
           continue;

@@ -192,9 +192,10 @@ private:
       runReturn(instr, instr);
       return;
     }
-    for (const Operand& operand : instr.operands())
-      if (isRead(operand))
-        requireIntact(instr, operand.phys());
+    if (!state_.displaced.empty())
+      for (const Operand& operand : instr.operands())
+        if (isRead(operand))
+          requireIntact(instr, operand.phys());
     const bool isCall = description_.is(instr, OpcodeFlag::Call);
     if (isCall)
       runCall(instr);

@@ -22,9 +22,14 @@ bool FrameMatch::sameOperand(const Operand& old, const Operand& now) const {
 bool FrameMatch::isUnchanged(const Instr& original, const Instr& made) const {
   if (original.opcode != made.opcode || original.numOperands > made.numOperands)
     return false;
-  for (std::size_t at = 0; at < original.numOperands; ++at)
-    if (!sameOperand(original[at], made[at]))
+  const bool keepsNames = rules_.renamed.empty();
+  for (std::size_t at = 0; at < original.numOperands; ++at) {
+    const Operand &old = original[at], &now = made[at];
+    const bool isIdentical = keepsNames && old.kind <= OperandKind::Immediate &&
+                             std::bit_cast<std::uint64_t>(old) == std::bit_cast<std::uint64_t>(now);
+    if (!isIdentical && !sameOperand(old, now))
       return false;
+  }
   return std::ranges::all_of(made.operands().subspan(original.numOperands),
                              [](const Operand& operand) { return operand.isImplicit() && !operand.isDef(); });
 }

@@ -188,6 +188,12 @@ void FrameState::record(const Fact& fact) {
   }
   if (std::ranges::find(facts_, fact) != facts_.end())
     return;
+  // One register may be stored to any number of places. To forget the oldest only makes the check stricter.
+  constexpr std::size_t kManyFacts = 128;
+  if (facts_.size() >= kManyFacts)
+    if (const auto oldest = std::ranges::find(facts_, Kind::Current, [](const Fact& old) { return old.value.kind; });
+        oldest != facts_.end())
+      facts_.erase(oldest);
   facts_.push_back(fact);
   factsChanged = true;
   mention(fact);

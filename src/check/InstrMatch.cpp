@@ -103,7 +103,7 @@ View InstrMatch::unfold(const Instr& made, Opcode wanted) {
   return view;
 }
 
-bool InstrMatch::mayBecome(std::size_t at, std::size_t partner) const {
+inline bool InstrMatch::mayBecome(std::size_t at, std::size_t partner) const {
   const Operand &old = was->form[at], &now = is->form[partner];
   if (!old.isReg())
     return blocks_.sameOperand(old, now);

@@ -6,7 +6,7 @@ namespace mcr::check {
 
 RegisterLayout::RegisterLayout(const Description& description)
     : description_(description), physical_(description.registers.size()), bits_(physical_.size()),
-      pieces_(1) {
+      leafLists_(physical_.size()), wholeBits_(description.classes.size()), pieces_(1), leaves_(1) {
   pieces_.reserve(32);
   leaves_.reserve(32);
 }
@@ -41,13 +41,13 @@ void RegisterLayout::appendLeaves(PhysReg reg, std::vector<Leaf>& leaves) {
 }
 
 std::span<const RegisterLayout::Leaf> RegisterLayout::leavesOf(PhysReg reg) {
-  for (const auto& [known, leaves] : leaves_)
-    if (known == reg)
-      return leaves;
+  if (leafLists_[reg] != 0)
+    return leaves_[leafLists_[reg]];
   std::vector<Leaf>& leaves = newLeaves_;
   leaves.clear();
   appendLeaves(reg, leaves);
-  return leaves_.emplace_back(reg, arena_.copy(std::span<const Leaf>(leaves))).second;
+  leafLists_[reg] = static_cast<std::uint16_t>(leaves_.size());
+  return leaves_.emplace_back(arena_.copy(std::span<const Leaf>(leaves)));
 }
 
 PhysReg RegisterLayout::containerOf(PhysReg leaf) const {
@@ -118,12 +118,14 @@ Piece RegisterLayout::makePart(RegClassId regClass, SubRegIdx idx) {
   return Piece::whole(0, 0, spillBits);
 }
 
-Piece RegisterLayout::of(Place place, RegClassId regClass, SubRegIdx idx) {
+Piece RegisterLayout::partOf(Place place, RegClassId regClass, SubRegIdx idx) {
   auto known = std::ranges::find_if(
       parts_, [&](const Part& part) { return part.regClass == regClass && part.idx == idx; });
   Piece piece = known != parts_.end()
                     ? known->piece
                     : parts_.emplace_back(Part{regClass, idx, makePart(regClass, idx)}).piece;
+  if (idx == SubRegIdx::None)
+    wholeBits_[regClass] = piece.width;
   piece.only.place = place;
   return piece;
 }

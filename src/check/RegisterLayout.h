@@ -52,7 +52,11 @@ public:
 
   const Piece& of(PhysReg reg) { return physical_[reg] != 0 ? pieces_[physical_[reg]] : addPhysical(reg); }
   /// A part of a virtual register, or all of it.
-  Piece of(Place place, RegClassId regClass, SubRegIdx idx);
+  Piece of(Place place, RegClassId regClass, SubRegIdx idx) {
+    if (idx != SubRegIdx::None || wholeBits_[regClass] == 0)
+      return partOf(place, regClass, idx);
+    return Piece::whole(place, 0, wholeBits_[regClass]);
+  }
   /// Those that the pieces given out so far lie in.
   std::span<const PhysReg> containers() const { return containers_; }
   /// The bits of a container that a call changes.
@@ -76,13 +80,16 @@ private:
   template <class WholeOf>
   Piece embed(PhysReg reg, WholeOf wholeOf);
   const Piece& addPhysical(PhysReg reg);
+  Piece partOf(Place place, RegClassId regClass, SubRegIdx idx);
   Piece makePart(RegClassId regClass, SubRegIdx idx);
 
   const Description& description_;
   Arena arena_;
   IdVector<PhysReg, std::uint16_t> physical_, bits_; ///< 0 until needed.
+  IdVector<PhysReg, std::uint16_t> leafLists_;         ///< Likewise; indexes `leaves_`.
+  IdVector<RegClassId, std::uint16_t> wholeBits_;       ///< Likewise.
   std::vector<Piece> pieces_;
-  std::vector<std::pair<PhysReg, std::span<const Leaf>>> leaves_;
+  std::vector<std::span<const Leaf>> leaves_;
   std::vector<Part> parts_;
   std::vector<PhysReg> containers_;
   std::vector<Leaf> newLeaves_;

@@ -19,6 +19,12 @@ bool readsVirtual(const Operand& operand) { return operand.isVirtual() && operan
 /// Visits the stretches at which both pieces have bits, below `limit`.
 template <class Visit>
 void zip(const Piece& first, const Piece& second, std::uint32_t limit, Visit visit) {
+  if ((first.count | second.count | first.only.position | second.only.position) == 0) {
+    const Segment &a = first.only, &b = second.only;
+    if (const auto bits = static_cast<std::uint16_t>(std::min<std::uint32_t>(std::min(a.bits, b.bits), limit)))
+      visit(bits, std::array{a.offset, b.offset}, std::array{a.place, b.place});
+    return;
+  }
   first.forEach([&](const Segment& a) {
     second.forEach([&](const Segment& b) {
       const std::uint32_t from = std::max(a.position, b.position);
@@ -343,11 +349,11 @@ void StepWriter::endBundle() {
   bundleReads_.clear();
 }
 
-Piece StepWriter::target(Side side, const View& view, std::size_t at) {
+inline Piece StepWriter::target(Side side, const View& view, std::size_t at) {
   return view.isInMemory(at) ? view.memory : places_.of(side, view.form[at]);
 }
 
-Piece StepWriter::source(Side side, const View& view, std::size_t at) {
+inline Piece StepWriter::source(Side side, const View& view, std::size_t at) {
   if (view.isInMemory(at))
     return view.memory;
   return view.form[at].isUndef() ? kNothing : places_.readBy(side, view.form[at]);

@@ -105,12 +105,14 @@ Opcode InstrParser::readOpcode(InstrFlags& flags) {
 void InstrParser::readOperands(Opcode opcode) {
   bool inTrailer = false;
   while (!atOperandsEnd()) {
-    if (readTrailer())
+    if (const char first = in_.peek(); first >= 'a' && first != 'i' && readTrailer())
       inTrailer = true;
     else if (inTrailer)
       in_.fail("operands must stand before symbols, markers and the debug location");
     else if (opcode == op::CFI_INSTRUCTION && operands_.empty())
       operands_.push_back(operandParser_.readCfi());
+    else if (in_.sees("implicit"))
+      readImplicitRun(opcode);
     else
       operands_.push_back(operandParser_.read());
     if (!in_.eat(',') && !atOperandsEnd())
@@ -118,10 +120,34 @@ void InstrParser::readOperands(Opcode opcode) {
   }
 }
 
+// Implicit operands are a third of a body's text, and an opcode nearly always has the same ones.
+void InstrParser::readImplicitRun(Opcode opcode) {
+  std::array<ImplicitRun, 2>& known = runs_[index(opcode) % runs_.size()];
+  for (const ImplicitRun& run : known) {
+    if (run.count == 0 || !in_.sees(run.text))
+      continue;
+    // Nothing that follows may belong to the last operand.
+    const std::string_view next = in_.rest().substr(run.text.size());
+    if (next.starts_with('\n') || next.starts_with(',') || next.starts_with(" ::")) {
+      for (const Operand& operand : std::span(run.operands, run.count))
+        operands_.push_back(operand);
+      in_.pass(run.text);
+      return;
+    }
+  }
+  const char* start = in_.at();
+  const std::size_t first = operands_.size();
+  do
+    operands_.push_back(operandParser_.read());
+  while (operands_.back().isPhysical() && in_.sees(", implicit") && in_.eat(','));
+  if (operands_.back().isPhysical()) {
+    const std::span<const Operand> run = fn_.arena.copy(std::span<const Operand>(operands_).subspan(first));
+    known = {{{in_.since(start), run.data(), run.size()}, known[0]}};
+  }
+}
+
 bool InstrParser::readTrailer() {
   const char* start = in_.at();
-  if (in_.peek() < 'a' || in_.peek() == 'i')
-    return false;
   if (in_.eatWord("debug-location")) {
     debugLocation_ = fn_.texts.add(scope_.readMetadata(in_, "!DILocation"));
     return true;

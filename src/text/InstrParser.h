@@ -15,10 +15,18 @@ public:
   void resolveBlocks();
 
 private:
+  /// Implicit physical registers in a row, as they were last spelled.
+  struct ImplicitRun {
+    std::string_view text;
+    const Operand* operands = nullptr;
+    std::size_t count = 0;
+  };
+
   bool atOperandsEnd() const;
   void readDefinitions();
   Opcode readOpcode(InstrFlags& flags);
   void readOperands(Opcode opcode);
+  void readImplicitRun(Opcode opcode);
   bool readTrailer();
   void readMemory();
   void addImplicit(Opcode opcode);
@@ -30,6 +38,8 @@ private:
   Function& fn_;
   OperandParser operandParser_;
   std::vector<Operand*> blockOperands_;
+  /// Two for each of some hash values of opcodes, the more recent first.
+  std::array<std::array<ImplicitRun, 2>, 32> runs_{};
   // Parts of the instruction being read.
   std::vector<Operand> operands_;
   std::vector<MemOperand> memory_;

@@ -68,6 +68,16 @@ void IrLocals::indexParameters(std::string_view parameters) {
 void IrLocals::indexLine(const char* at, const char* end) {
   const bool isValue = at < end && *at == '%';
   at += isValue ? 1 : 0;
+  // Nearly all that clang defines is numbered.
+  constexpr std::ptrdiff_t kSafeDigits = 9;
+  std::uint32_t number = 0;
+  const char* stop = at;
+  for (; stop < end && isDigit(*stop); ++stop)
+    number = (number * 10) + (*stop - '0');
+  if (isValue && stop != at && stop - at <= kSafeDigits && end - stop > 3 && std::memcmp(stop, " = ", 3) == 0) {
+    numbered_.insert(number, skipSpaces(stop + 3, end) - text_.data());
+    return;
+  }
   const std::string_view name = takeName(at, at < end && *at == '"' ? lineEnd(at, end) : end);
   at = skipSpaces(at, end);
   if (at < end && *at == (isValue ? '=' : ':'))

@@ -139,7 +139,11 @@ void OperandParser::readRegisterSuffix(Operand& operand) {
 Operand OperandParser::read() {
   const char* start = in_.at();
   switch (const char first = in_.peek()) {
-  case '$': return readRegister(0);
+  case '$':
+    if (!in_.sees("$noreg,"))
+      return readRegister(0);
+    in_.pass("$noreg");
+    return Operand::noReg();
   case '%': return isDigit(in_.peekSecond()) ? readRegister(0) : readPercent();
   case '@': scope_.readGlobal(in_); return spelledWithOffset(OperandKind::Global, start);
   case '!': scope_.readMetadata(in_); return spelled(OperandKind::Metadata, start);
