@@ -27,7 +27,8 @@ public:
   std::optional<Fault> run(std::span<const BlockId> postorder) {
     for (; !fault_ && (firstNumber_ == 0 || firstNumber_ < units_.size()); firstNumber_ += 64) {
       sets_.assign(fn_.blocks.size(), {});
-      registers_.assign(description_.registers.size(), {});
+      registers_.assign(description_.registers.size(), kUnknown);
+      straddling_ = {};
       masks_.assign(fn_.masks.size(), {});
       calls_.clear();
       findRestored();
@@ -52,6 +53,7 @@ public:
 private:
   using Units = std::uint64_t;
   static constexpr std::uint16_t kUnnumbered = 0xffff;
+  static constexpr Units kUnknown = ~Units{0};
 
   struct Sets {
     Units liveIn = 0, liveOut = 0;
@@ -59,10 +61,6 @@ private:
     Units exposed = 0;              ///< Read or declared live before it changes them.
     Units arriving = 0;             ///< Given up on some way to the block.
     bool isDone = false;
-  };
-  struct Register {
-    Units units = 0; ///< None if it is reserved.
-    bool isKnown = false, hasOthers = false;
   };
   struct Mask {
     Units units = 0;
@@ -78,20 +76,17 @@ private:
     return bit < 64 ? Units{1} << bit : 0;
   }
 
-  Units unitsOf(PhysReg reg) {
-    if (!registers_[reg].isKnown)
-      learn(reg);
-    return registers_[reg].units;
-  }
+  Units unitsOf(PhysReg reg) { return registers_[reg] != kUnknown ? registers_[reg] : learn(reg); }
 
-  void learn(PhysReg reg) {
-    Register& known = registers_[reg];
-    known.isKnown = true;
+  [[gnu::noinline]] Units learn(PhysReg reg) {
+    Units units = 0;
     if (!reserved_.contains(reg))
       for (const RegUnit unit : description_.units(reg)) {
-        known.units |= unitsOf(unit);
-        known.hasOthers |= unitsOf(unit) == 0;
+        units |= unitsOf(unit);
+        if (unitsOf(unit) == 0)
+          straddling_.insert(reg);
       }
+    return registers_[reg] = units;
   }
 
   /// Those numbered so far that a call clobbers.
@@ -161,7 +156,7 @@ private:
     Units killed = 0, clobbered = 0, dead = 0, defined = 0;
     for (const Instr& instr : bundle)
       for (const Operand& operand : instr.operands()) {
-        if (operand.isMask()) {
+        if (operand.isMask()) [[unlikely]] {
           clobbered |= unitsOf(operand.mask());
           if (calls_.empty() || calls_.back() != std::pair(block, operand.mask()))
             calls_.emplace_back(block, operand.mask());
@@ -191,11 +186,11 @@ private:
     }
   }
 
-  void readNotLive(BlockId block, const Instr& instr, PhysReg reg, Sets& sets) {
+  [[gnu::noinline]] void readNotLive(BlockId block, const Instr& instr, PhysReg reg, Sets& sets) {
     const Units units = unitsOf(reg);
     if ((units & sets.givenUp) != 0)
       report(block, &instr, reg, " after a kill or dead flag");
-    if ((units & sets.liveOut) == 0 && !registers_[reg].hasOthers)
+    if ((units & sets.liveOut) == 0 && !straddling_.contains(reg))
       report(block, &instr, reg, ", which is neither live into the block nor defined");
     Units changed = sets.changed;
     for (auto call = calls_.rbegin();
@@ -233,7 +228,8 @@ private:
   IdVector<RegUnit, std::uint16_t> numbers_;
   std::vector<RegUnit> units_;
   std::size_t firstNumber_ = 0;
-  IdVector<PhysReg, Register> registers_;
+  IdVector<PhysReg, Units> registers_; ///< None for those that are reserved.
+  RegSet straddling_;                  ///< Have units outside the 64.
   IdVector<MaskId, Mask> masks_;
   IdVector<BlockId, Sets> sets_;
   std::vector<std::pair<BlockId, MaskId>> calls_;

@@ -21,6 +21,36 @@ void InstrMatch::compare(const Instr& original, const Instr& made) {
   pairOperands();
 }
 
+bool InstrMatch::isPlainlySame(const Instr& original, const Instr& made) const {
+  if (!isAllocated_ || places_.inputHasSlots() || made.opcode != original.opcode ||
+      made.numOperands != original.numOperands || made.has(InstrFlag::Claims | InstrFlag::Bundled) ||
+      original.has(InstrFlag::Bundled))
+    return false;
+  constexpr RegFlags kUnusual = RegFlag::Undef | RegFlag::Internal | RegFlag::EarlyClobber;
+  for (std::size_t at = 0; at < original.numOperands; ++at) {
+    const Operand &old = original[at], &now = made[at];
+    if (!old.isReg()) {
+      if (!blocks_.sameOperand(old, now))
+        return false;
+      continue;
+    }
+    if (!now.isReg() || now.sub() != SubRegIdx::None || ((old.flags | now.flags) & kUnusual) != 0 ||
+        ((old.flags ^ now.flags) & (RegFlag::Def | RegFlag::Implicit)) != 0 ||
+        (old.isTied() && !now.sameValue(made[old.tiedTo])))
+      return false;
+    if (!old.reg().isVirtual()) {
+      if (old.payload != now.payload)
+        return false;
+      continue;
+    }
+    const RegClassId regClass = c_.description.operandClass(made.opcode, at);
+    if (!now.reg().isPhysical() || old.isImplicit() || regClass == RegClassId::None ||
+        !c_.description.contains(regClass, now.phys()) || (now.isDef() && c_.reserved.contains(now.phys())))
+      return false;
+  }
+  return true;
+}
+
 void InstrMatch::viewOriginal(const Instr& original, const Instr& made) {
   was.emplace(original);
   if (places_.inputHasSlots() && places_.namesFollowedSlot(original)) {

@@ -27,6 +27,9 @@ public:
   /// Fails unless `made` is `original` with other registers, in the form that its flags claim, and those
   /// registers fit their operands. Sets the members below.
   void compare(const Instr& original, const Instr& made);
+  /// Whether `compare` would pass and pair each operand with the one at its position, and neither instruction
+  /// has anything unusual. True of most, and much quicker to tell.
+  bool isPlainlySame(const Instr& original, const Instr& made) const;
   /// For an instruction that need not be like any in the input.
   void checkRegisters(const Instr& made) const;
   /// For an instruction of the output that is folded or names a spill slot. Where several opcodes fold to

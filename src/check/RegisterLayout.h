@@ -79,15 +79,15 @@ private:
   PhysReg containerOf(PhysReg leaf) const;
   template <class WholeOf>
   Piece embed(PhysReg reg, WholeOf wholeOf);
-  const Piece& addPhysical(PhysReg reg);
-  Piece partOf(Place place, RegClassId regClass, SubRegIdx idx);
+  [[gnu::noinline]] const Piece& addPhysical(PhysReg reg);
+  [[gnu::noinline]] Piece partOf(Place place, RegClassId regClass, SubRegIdx idx);
   Piece makePart(RegClassId regClass, SubRegIdx idx);
 
   const Description& description_;
   Arena arena_;
   IdVector<PhysReg, std::uint16_t> physical_, bits_; ///< 0 until needed.
-  IdVector<PhysReg, std::uint16_t> leafLists_;         ///< Likewise; indexes `leaves_`.
-  IdVector<RegClassId, std::uint16_t> wholeBits_;       ///< Likewise.
+  IdVector<PhysReg, std::uint16_t> leafLists_;       ///< Likewise; indexes `leaves_`.
+  IdVector<RegClassId, std::uint16_t> wholeBits_;    ///< Likewise.
   std::vector<Piece> pieces_;
   std::vector<std::span<const Leaf>> leaves_;
   std::vector<Part> parts_;

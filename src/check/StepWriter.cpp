@@ -21,7 +21,8 @@ template <class Visit>
 void zip(const Piece& first, const Piece& second, std::uint32_t limit, Visit visit) {
   if ((first.count | second.count | first.only.position | second.only.position) == 0) {
     const Segment &a = first.only, &b = second.only;
-    if (const auto bits = static_cast<std::uint16_t>(std::min<std::uint32_t>(std::min(a.bits, b.bits), limit)))
+    if (const auto bits =
+            static_cast<std::uint16_t>(std::min<std::uint32_t>(std::min(a.bits, b.bits), limit)))
       visit(bits, std::array{a.offset, b.offset}, std::array{a.place, b.place});
     return;
   }
@@ -274,9 +275,30 @@ void StepWriter::writeArrival(PhysReg reg) {
 void StepWriter::writeAnchor(const Instr& original, const Instr& made) {
   if (made.opcode != original.opcode && writeFoldedCopy(original, made))
     return;
+  if (match_.isPlainlySame(original, made)) {
+    writeInPlace(original, made);
+    return;
+  }
   match_.compare(original, made);
   writeResults();
   writeSources();
+}
+
+[[gnu::flatten]] void StepWriter::writeInPlace(const Instr& original, const Instr& made) {
+  bool hasMask = false;
+  for (std::size_t at = 0; at < original.numOperands; ++at) {
+    const Operand& old = original[at];
+    hasMask |= old.isMask();
+    if (!namesRegister(old))
+      continue;
+    if (old.isDef())
+      define(places_.of(Before, old), places_.layout.of(made[at].phys()), &made);
+    else if (old.isVirtual() || !c_.reserved.contains(old.phys()))
+      read(places_.readBy(Before, old), places_.readBy(After, made[at]), made, bundleReads_);
+  }
+  for (const Operand& old : original.operands().first(hasMask ? original.numOperands : 0))
+    if (old.isMask())
+      steps_.push_back({Step::Kind::Call, Before, 0, {}, {index(old.mask()), 0}, &made});
 }
 
 // A copy that must stay may still become a load or a store.

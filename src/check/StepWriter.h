@@ -52,6 +52,7 @@ private:
   void writeComposition(Side side, const Instr& instr);
   void writeConstant(Side side, const View& view, const Instr& original);
   bool writeFoldedCopy(const Instr& original, const Instr& made);
+  void writeInPlace(const Instr& original, const Instr& made);
   void writeResults();
   void writeSources();
 

@@ -141,7 +141,8 @@ private:
     if (operand.isReg()) {
       if (!isResult && (info.type == OperandType::Immediate || info.type == OperandType::PcRelative))
         fail(instr, at, "must not be a register");
-      checkClass(instr, at);
+      if (!operand.reg().isNone() && !isPlainlyIn(operand, info))
+        checkClass(instr, at);
     } else if (!operand.isFrame() && needsRegister(instr, at, info)) {
       fail(instr, at, "must be a register");
     }
@@ -164,6 +165,14 @@ private:
     return description_.operandClass(instr.opcode, at) != RegClassId::None &&
            instr[at].kind != OperandKind::ConstantPool &&
            !(info.isPredicate && instr[at].sameValue(Operand::immediate(0)));
+  }
+
+  bool isPlainlyIn(const Operand& operand, const OperandInfo& info) const {
+    const RegClassId wanted =
+        info.classByMode ? description_.modeClasses[index(info.regClass)] : info.regClass;
+    return wanted == RegClassId::None ||
+           (operand.isVirtual() && operand.sub() == SubRegIdx::None &&
+            description_.info(wanted).subClasses.contains(fn_.vregs[operand.virt()].regClass));
   }
 
   void checkClass(const Instr& instr, std::size_t at) const {

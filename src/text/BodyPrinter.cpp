@@ -14,6 +14,32 @@ constexpr InstrFlags kUnspelledFlags = InstrFlag::Bundled | InstrFlag::Claims;
 
 bool isResult(const Operand& operand) { return operand.isReg() && operand.isDef() && !operand.isImplicit(); }
 
+/// What precedes the name of a physical register. Copying a row whole spares a branch for each flag.
+struct Prefix {
+  std::array<char, 63> text{};
+  std::uint8_t length = 0;
+};
+
+constexpr std::array<Prefix, 256> kPrefixes = [] {
+  std::array<Prefix, 256> prefixes{};
+  for (unsigned flags = 0; flags < prefixes.size(); ++flags) {
+    const auto add = [&](RegFlags flag, std::string_view word) {
+      if ((flags & flag) == flag)
+        for (const char c : word)
+          prefixes[flags].text[prefixes[flags].length++] = c;
+    };
+    const bool isDef = (flags & RegFlag::Def) != 0;
+    add(RegFlag::Implicit, isDef ? "implicit-def " : "implicit ");
+    add(RegFlag::Internal, "internal ");
+    add(RegFlag::Last, isDef ? "dead " : "killed ");
+    add(RegFlag::Undef, "undef ");
+    add(RegFlag::EarlyClobber, "early-clobber ");
+    add(RegFlag::Renamable, "renamable ");
+    add(0, "$");
+  }
+  return prefixes;
+}();
+
 } // namespace
 
 void BodyPrinter::printBlocks(std::size_t listedVRegs) {
@@ -120,6 +146,19 @@ void BodyPrinter::printInstrs(std::span<const Instr> instrs) {
   }
 }
 
+[[gnu::always_inline]] inline void BodyPrinter::printRegisterOperand(const Operand& operand, bool isResult) {
+  if ((operand.flags & (RegFlag::Def | RegFlag::Implicit)) == RegFlag::Def && !isResult)
+    out_ << "def ";
+  if (operand.reg().isVirtual()) {
+    printVirtualOperand(operand, isResult);
+    return;
+  }
+  const std::string_view name = description_.nameOf(operand.phys());
+  const Prefix& prefix =
+      kPrefixes[operand.reg().isNone() ? operand.flags & ~RegFlag::Renamable : operand.flags];
+  out_.firstOf(prefix.text, prefix.length) << name;
+}
+
 void BodyPrinter::printInstr(const Instr& instr) {
   const std::span<const Operand> operands = instr.operands();
   std::size_t at = 0;
@@ -139,9 +178,11 @@ void BodyPrinter::printInstr(const Instr& instr) {
   const std::size_t first = at;
   for (; at < operands.size(); ++at) {
     const Operand& operand = operands[at];
-    if (at != first)
-      out_ << ',';
-    out_ << ' ';
+    at != first ? out_ << ", " : out_ << ' ';
+    if (operand.isImm() && operand.targetFlags() == TargetFlagsId::None) {
+      out_ << operand.imm();
+      continue;
+    }
     if (!operand.isReg()) {
       printValue(operand);
       continue;
@@ -162,25 +203,9 @@ void BodyPrinter::printInstr(const Instr& instr) {
     printTrailer(instr, at != first);
 }
 
-void BodyPrinter::printRegisterOperand(const Operand& operand, bool isResult) {
-  if (operand.isImplicit())
-    operand.isDef() ? out_ << "implicit-def " : out_ << "implicit ";
-  else if (operand.isDef() && !isResult)
-    out_ << "def ";
-  if (operand.has(RegFlag::Internal))
-    out_ << "internal ";
-  if (operand.has(RegFlag::Last))
-    operand.isDef() ? out_ << "dead " : out_ << "killed ";
-  if (operand.isUndef())
-    out_ << "undef ";
-  if (operand.has(RegFlag::EarlyClobber))
-    out_ << "early-clobber ";
-  if (!operand.reg().isVirtual()) {
-    if (operand.has(RegFlag::Renamable) && !operand.reg().isNone())
-      out_ << "renamable ";
-    out_ << '$' << description_.nameOf(operand.phys());
-    return;
-  }
+void BodyPrinter::printVirtualOperand(const Operand& operand, bool isResult) {
+  const Prefix& prefix = kPrefixes[operand.flags & ~RegFlag::Renamable];
+  out_.firstOf(prefix.text, prefix.length - 1);
   printValue(operand);
   const VReg reg = operand.virt();
   if (isResult || (!undeclared_.empty() && undeclared_[reg] != 0))

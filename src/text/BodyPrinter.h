@@ -29,6 +29,7 @@ private:
   bool printLiveIns(const Block& block);
   void printInstrs(std::span<const Instr> instrs);
   void printRegisterOperand(const Operand& operand, bool isResult);
+  void printVirtualOperand(const Operand& operand, bool isResult);
   void printMask(MaskId id);
   void printTrailer(const Instr& instr, bool hasOperands);
   void printMemory(std::span<const MemOperand> memory);

@@ -121,11 +121,15 @@ std::string_view Cursor::takeQuoted() {
 
 std::uint64_t Cursor::takeHex(std::uint64_t max) {
   const char* start = at_;
-  while (llvm::isHexDigit(peek()))
-    ++at_;
-  if (at_ == start)
+  constexpr std::ptrdiff_t kSafeDigits = 16;
+  const char* stop = start;
+  std::uint64_t value = 0;
+  for (; stop < end_ && llvm::isHexDigit(*stop); ++stop)
+    value = (value * 16) + llvm::hexDigitValue(*stop);
+  at_ = stop;
+  if (stop == start)
     expected("hexadecimal digits");
-  return checkRange(start, 16, max);
+  return stop - start > kSafeDigits || value > max ? checkRange(start, 16, max) : value;
 }
 
 std::uint64_t Cursor::checkRange(const char* start, int base, std::uint64_t max) const {

@@ -103,8 +103,11 @@ Opcode InstrParser::readOpcode(InstrFlags& flags) {
 }
 
 void InstrParser::readOperands(Opcode opcode) {
-  bool inTrailer = false;
-  while (!atOperandsEnd()) {
+  for (bool inTrailer = false;;) {
+    if (!inTrailer && opcode != op::CFI_INSTRUCTION && in_.peek() <= '9')
+      operandParser_.readBare(operands_);
+    if (atOperandsEnd())
+      return;
     if (const char first = in_.peek(); first >= 'a' && first != 'i' && readTrailer())
       inTrailer = true;
     else if (inTrailer)

@@ -46,12 +46,22 @@ public:
       return *this;
     }
   }
+  template <std::size_t Size>
+  Output& firstOf(const std::array<char, Size>& text, std::size_t count) {
+    reserve(Size);
+    char* to = at_;
+    std::memcpy(to, text.data(), Size);
+    at_ = to + count;
+    return *this;
+  }
   /// With `0x` and exactly this many digits.
   void hex(std::uint64_t value, unsigned digits) {
     *this << "0x";
     reserve(digits);
+    char* to = at_;
     while (digits-- != 0)
-      *at_++ = "0123456789abcdef"[(value >> (4 * digits)) & 15];
+      *to++ = "0123456789abcdef"[(value >> (4 * digits)) & 15];
+    at_ = to;
   }
 
   /// Must be called at the end.

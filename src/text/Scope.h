@@ -24,9 +24,12 @@ public:
   PhysReg readNamedRegister(Cursor& in) const;
   /// `%N` or `%name`. It stops inside the token, where a sub-register may follow.
   VReg takeVirtual(Cursor& in);
+  static_assert(NumberMap::kAbsent == index(VReg::None));
+  /// None if the number has not come up yet.
+  VReg known(std::uint32_t number) const { return static_cast<VReg>(vregs_.find(number)); }
   VReg numbered(std::uint32_t number, SourcePos where) {
-    const std::uint32_t known = vregs_.find(number);
-    return known != NumberMap::kAbsent ? static_cast<VReg>(known) : addNumbered(number, where);
+    const VReg reg = known(number);
+    return reg != VReg::None ? reg : addNumbered(number, where);
   }
   /// A class, a generic register's bank, or `_`.
   void setClass(VReg reg, std::string_view name, SourcePos where);
