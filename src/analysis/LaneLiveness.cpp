@@ -135,7 +135,9 @@ void refineUndefFlags(Function& fn, const Description& description, const FlowGr
   for (const Block& block : fn.blocks) {
     for (const Instr& instr : block.instrs) {
       for (const Operand& operand : instr.operands()) {
-        if (operand.isDef() && operand.isVirtual() && operand.readsReg()) {
+        // The rarest condition comes first, so that its branch is foreseen.
+        if (operand.sub() != SubRegIdx::None && operand.isDef() && operand.isVirtual() &&
+            operand.readsReg()) {
           writtenInParts.resize(fn.vregs.size());
           writtenInParts[operand.virt()] = 1;
         }

@@ -6,28 +6,27 @@ namespace mcr {
 ValueLiveness::ValueLiveness(const Function& fn, const FlowGraph& flow) {
   struct Seen {
     BlockId read = BlockId::None, written = BlockId::None;
+    const Instr* firstWriter = nullptr; ///< The start of its bundle, in the block `written`.
   };
   IdVector<VReg, Seen> seen(fn.vregs.size());
   std::vector<std::pair<VReg, BlockId>> reads, writes;
   writes.reserve(fn.vregs.size());
   for (const BlockId block : flow.order()) {
-    const std::vector<Instr>& instrs = fn.blocks[block].instrs;
-    for (std::size_t first = 0, end = 0; first < instrs.size(); first = end) {
-      end = endOfBundle(instrs, first);
-      for (std::size_t at = first; at < end; ++at) {
-        for (const Operand& operand : instrs[at].operands()) {
-          if (!operand.isVirtual() || !operand.readsReg())
-            continue;
-          Seen& value = seen[operand.virt()];
-          if (value.written != block && std::exchange(value.read, block) != block)
-            reads.emplace_back(operand.virt(), block);
+    const Instr* bundle = nullptr;
+    for (const Instr& instr : fn.blocks[block].instrs) {
+      bundle = instr.has(InstrFlag::Bundled) ? bundle : &instr;
+      for (const Operand& operand : instr.operands()) {
+        if (!operand.isVirtual())
+          continue;
+        Seen& value = seen[operand.virt()];
+        if ((value.written != block || value.firstWriter == bundle) && operand.readsReg() &&
+            std::exchange(value.read, block) != block)
+          reads.emplace_back(operand.virt(), block);
+        if (operand.isDef() && std::exchange(value.written, block) != block) {
+          value.firstWriter = bundle;
+          writes.emplace_back(operand.virt(), block);
         }
       }
-      for (std::size_t at = first; at < end; ++at)
-        for (const Operand& operand : instrs[at].operands())
-          if (operand.isDef() && operand.isVirtual() &&
-              std::exchange(seen[operand.virt()].written, block) != block)
-            writes.emplace_back(operand.virt(), block);
     }
   }
   const Buckets<VReg, BlockId> readers(fn.vregs.size(), reads), writers(fn.vregs.size(), writes);

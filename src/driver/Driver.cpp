@@ -39,10 +39,13 @@ void rewriteFunctions(const Module& module, const Options& options, Backends bac
   const bool calleesFirst = usesClobberSets(options, plain.pipeline);
   const WorkPlan plan =
       calleesFirst ? planCalleesFirst(module, plain.target->description) : planInSourceOrder(module);
-  const bool anyWaits =
-      std::ranges::any_of(plan.tasks, [](const Task& task) { return !task.waitsFor.empty(); });
+  std::vector<bool> isAwaited(plan.tasks.size());
+  bool anyWaits = false;
+  for (const Task& task : plan.tasks)
+    for (const std::uint32_t callee : task.waitsFor)
+      isAwaited[callee] = anyWaits = true;
   ClobberSets clobbers(anyWaits ? plan.tasks.size() : 0);
-  const ModuleContext context{module, options, targets, clobbers};
+  const ModuleContext context{module, options, targets, clobbers, isAwaited};
 
   std::vector<std::unique_ptr<FunctionResult>> results(plan.tasks.size());
   bool dumpedDefinitions = false;
@@ -51,6 +54,7 @@ void rewriteFunctions(const Module& module, const Options& options, Backends bac
       plan.tasks, plan.order, threadCount(options, plan),
       [&](std::uint32_t at) {
         results[at] = std::make_unique<FunctionResult>(rewriteFunction(context, at, plan.tasks[at].waitsFor));
+        consumer.noteRead(plan.tasks[at].size);
       },
       [&](std::uint32_t at) {
         const std::unique_ptr<FunctionResult> result = std::move(results[at]);

@@ -16,6 +16,9 @@ public:
   virtual void begin(std::string_view preamble, std::size_t functions) = 0;
   /// The last call may be for a function that failed.
   virtual void take(const FunctionResult& result) = 0;
+  /// This much more of the input has been dealt with. Unlike the others, it is called by any thread at any
+  /// time.
+  virtual void noteRead(std::size_t /*bytes*/) {}
 };
 
 /// A zero byte must follow `input`. Returns the first error in source order, if there is one; what the

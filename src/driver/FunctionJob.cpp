@@ -61,7 +61,8 @@ private:
     timed("clobbers", [&] { calls.widenMasks(fn()); });
     runPasses();
     timed("clobbers", [&] {
-      context_.clobbers[at_] = calls.summarise(fn());
+      if (context_.isAwaited[at_])
+        context_.clobbers[at_] = calls.summarise(fn());
       calls.trimMasks(fn());
     });
   }

@@ -13,6 +13,8 @@ struct ModuleContext {
   TargetCache& targets;
   /// Empty where clobber sets are not used. Each job writes the entry of its own function.
   ClobberSets& clobbers;
+  /// The functions whose clobber sets another will read.
+  const std::vector<bool>& isAwaited;
 };
 
 /// Reads, rewrites, checks and prints the function at position `at`. `finished` lists the functions whose

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace mcr {
@@ -74,6 +75,11 @@ InputFile::InputFile(const std::string& path) : name(path == "-" ? "<stdin>" : p
   if (!buffer)
     fail(buffer.getError().message());
   mapped_ = std::move(*buffer);
+}
+
+void InputFile::dropPages() const {
+  if (mapped_ && mapped_->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap)
+    ::madvise(const_cast<char*>(mapped_->getBufferStart()), mapped_->getBufferSize(), MADV_DONTNEED);
 }
 
 void InputFile::readStream(fs::file_t file) {

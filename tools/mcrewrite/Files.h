@@ -20,6 +20,8 @@ public:
 
   /// A zero byte follows it.
   std::string_view text() const { return mapped_ ? std::string_view(mapped_->getBuffer()) : read_; }
+  /// Takes a mapped file's pages out of the process until they are read again. The text stays valid.
+  void dropPages() const;
   const std::string name;
 
 private:

@@ -48,6 +48,8 @@ constinit thread_local Cache cache;
   constexpr std::size_t kHugePage = 2 << 20, kAdvised = kLargestOnHeap - kHugePage;
   mallopt(M_MMAP_THRESHOLD, kLargestOnHeap);
   mallopt(M_TRIM_THRESHOLD, 2 * kLargestOnHeap);
+  // Other threads have heaps of their own, which take a system call each time that they grow.
+  mallopt(M_TOP_PAD, static_cast<int>(kHugePage / 2));
   auto* room = static_cast<char*>(std::malloc(kAdvised));
   if (room == nullptr)
     return;

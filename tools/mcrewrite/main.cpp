@@ -8,6 +8,7 @@
 
 #include <llvm/Support/Process.h>
 
+#include <atomic>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
@@ -54,6 +55,16 @@ public:
   void begin(std::string_view preamble, std::size_t functions) override {
     progress_.begin(functions);
     output_.write(preamble);
+    noteRead(input_.text().size());
+  }
+
+  /// Keeps a large input from adding to the memory of the functions being worked on.
+  void noteRead(std::size_t bytes) override {
+    constexpr std::size_t kMostResident = std::size_t{3} << 20;
+    if (unreleased_.fetch_add(bytes) + bytes < kMostResident)
+      return;
+    unreleased_ = 0;
+    input_.dropPages();
   }
 
   void take(const FunctionResult& result) override {
@@ -84,6 +95,7 @@ private:
   DiagnosticFormatter formatter_;
   Reports reports_;
   Progress progress_;
+  std::atomic<std::size_t> unreleased_ = 0;
 };
 
 ExitStatus complain(ExitStatus status, const std::string& message) {
