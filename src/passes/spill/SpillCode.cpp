@@ -162,7 +162,8 @@ std::optional<Instr> SpillCode::foldIntoOtherSource(const Instr& instr, const Re
   const std::size_t first = info.commuteFirst, second = info.commuteSecond;
   if (first == second || ref.operands != (1U | (1U << first)) || !instr[first].isTied() ||
       !instr[second].isVirtual() || instr[second].isUndef() || instr[0].sub() != SubRegIdx::None ||
-      instr[first].sub() != SubRegIdx::None || instr[second].sub() != SubRegIdx::None)
+      instr[first].sub() != SubRegIdx::None || instr[second].sub() != SubRegIdx::None ||
+      std::ranges::count_if(instr.operands(), &Operand::isVirtual) != 3)
     return std::nullopt;
   Instr swapped = commuted(problem_, instr);
   std::swap(swapped[first].tiedTo, swapped[second].tiedTo);

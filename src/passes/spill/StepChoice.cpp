@@ -9,7 +9,7 @@ namespace mcr::spill {
 namespace {
 
 constexpr Position kLookahead = 48;
-constexpr int kSearchBudget = 20000;
+constexpr int kSearchBudget = 50000;
 
 } // namespace
 
@@ -66,13 +66,17 @@ bool StepChoice::choose(Step step, const Instr& instr, const Ref* skipped, const
   if (chooseGreedily(instr) && leavesRoomForUndefined(instr))
     return true;
 
-  reset(step);
-  std::ranges::sort(choices_, {}, [&](const Choice& choice) {
-    const ClassInfo& info = problem_.classOf(choice.ref->value);
-    return std::tuple(-info.width, info.order.size(), choice.ref);
-  });
-  int budget = kSearchBudget;
-  return search(instr, 0, budget);
+  // Wide registers pack best if they go first, but may then take all that a small class has.
+  for (const bool widestFirst : {true, false}) {
+    reset(step);
+    std::ranges::sort(choices_, {}, [&](const Choice& choice) {
+      const ClassInfo& info = problem_.classOf(choice.ref->value);
+      return std::tuple(widestFirst ? -info.width : 0, info.order.size(), info.id, choice.ref);
+    });
+    if (int budget = kSearchBudget; search(instr, 0, budget))
+      return true;
+  }
+  return false;
 }
 
 void StepChoice::reset(Step step) {
@@ -112,8 +116,7 @@ bool StepChoice::chooseGreedily(const Instr& instr) {
     const PhysReg planned = plan_.refs[problem_.idOf(*choice.ref)].reg;
     const bool isBorrowed =
         choice.keep && planned != PhysReg::None && planned != current && cells.intersects(state_.spare());
-    const bool isShared = cells.intersects(state_.shared(readsAt(step_))) &&
-                          !(choice.ref->writes && cells.intersects(takenAtWrite_));
+    const bool isShared = !choice.ref->writes && cells.intersects(state_.shared(readsAt(step_)));
     if (!isBorrowed && (isShared || !cells.intersects(forbidden(choice))))
       take(choice, current);
     else
@@ -284,8 +287,14 @@ bool StepChoice::search(const Instr& instr, std::size_t next, int& budget) {
   const PhysReg current = choice.ref->reads ? state_.where(choice.ref->value) : PhysReg::None;
   if (problem_.registers.cells(current).intersects(pinned_))
     return succeedsWith(current);
-  return std::ranges::any_of(problem_.classOf(choice.ref->value).order,
-                             [&](const Candidate& candidate) { return succeedsWith(candidate.reg); });
+  // References that ask the same can trade registers, so one order among them is enough.
+  const auto demand = [&](const Ref& ref) {
+    return std::tuple(problem_.classOf(ref.value).id, ref.first(), ref.last());
+  };
+  std::span<const Candidate> order = problem_.classOf(choice.ref->value).order;
+  if (next > 0 && pinned_.empty() && demand(*choices_[next - 1].ref) == demand(*choice.ref))
+    order = {std::ranges::find(order, choices_[next - 1].reg, &Candidate::reg), order.end()};
+  return std::ranges::any_of(order, [&](const Candidate& candidate) { return succeedsWith(candidate.reg); });
 }
 
 } // namespace mcr::spill

@@ -39,6 +39,8 @@ IdVector<VReg, Crowding> measureCrowding(const Function& fn, const Target& targe
       for (const Operand& operand : instr.operands()) {
         if (operand.isVirtual()) {
           reading.values += isRead(operand) && !(operand.isDef() && operand.isTied()) ? 1 : 0;
+          writing.bytes = reading.bytes +=
+              target.description.info(fn.vregs[operand.virt()].regClass).spillSize;
           writing.values += operand.isDef() ? 1 : 0;
         } else if (operand.isPhysical() && operand.isDef() && !reserved.contains(operand.phys())) {
           writing.fixed.insertAll(target.description.units(operand.phys()));

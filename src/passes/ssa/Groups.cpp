@@ -12,6 +12,8 @@ namespace {
 
 /// A class with more registers than this is never too small.
 constexpr unsigned kAmpleRoom = 16;
+/// So many operands fit whatever their sizes.
+constexpr unsigned kFewValues = 3;
 /// A group that outlives its partner by less than this, and by less than the partner's own life, may shrink.
 constexpr std::uint64_t kShortLife = std::uint64_t{16} * kStep;
 
@@ -140,6 +142,11 @@ bool Groups::wouldStarve(VReg group, RegClassId regClass) {
       crowding_[locate({reg}).reg].add(crowding_[reg]);
   }
   const Crowding& crowding = crowding_[group];
+  // Among many tuples, one that grows may no longer fit.
+  const std::uint32_t size = description_.info(regClass).spillSize,
+                      old = description_.info(classOf(group)).spillSize;
+  if (crowding.values > kFewValues && size > old && crowding.bytes + size - old > room(regClass) * size)
+    return true;
   return room(regClass) < crowding.valuesAndFixed && room(regClass, crowding.fixed) < crowding.values;
 }
 

@@ -103,6 +103,10 @@ private:
       position = std::min(position, earlyExit(fn_, from, description_).value_or(position));
     while (position > 0 && position < from.instrs.size() && from.instrs[position].has(InstrFlag::Bundled))
       --position;
+    // Once the arguments of a call are in their registers, a copy might find none left.
+    while (to.isLandingPad && position > 0 && isPlainCopy(from.instrs[position - 1]) &&
+           from.instrs[position - 1][0].isPhysical() && !isInBundle(from.instrs, position - 1))
+      --position;
     return position;
   }
 
