@@ -2,6 +2,7 @@
 // the same ones. So each thread keeps what it frees in lists by size, up to a budget, in front of `malloc`.
 // The libraries know nothing of this, and builds with sanitizers leave it out.
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstdint>
 #include <cstdlib>
@@ -10,6 +11,7 @@
 #ifdef __GLIBC__
 #include <malloc.h>
 #include <sys/mman.h>
+#include <unistd.h>
 #endif
 
 namespace {
@@ -41,29 +43,41 @@ struct Cache {
 constinit thread_local Cache cache;
 
 #ifdef __GLIBC__
-/// A page fault costs as much as rewriting an instruction. So freed pages are not handed back, and past what
-/// a small file needs the heap asks for huge ones.
-[[gnu::constructor]] void avoidPageFaults() {
-  constexpr int kLargestOnHeap = 32 << 20;
-  constexpr std::size_t kHugePage = 2 << 20, kAdvised = kLargestOnHeap - kHugePage;
+// A page fault costs as much as rewriting an instruction. So freed pages are not handed back, and past what a
+// small file needs the heap asks for huge ones.
+constexpr int kLargestOnHeap = 32 << 20, kGrowth = 16 << 20, kSmallHeap = 512 << 10;
+constinit std::atomic<char*> advisedEnd = nullptr;
+
+[[gnu::constructor]] void tuneMalloc() {
   mallopt(M_MMAP_THRESHOLD, kLargestOnHeap);
   mallopt(M_TRIM_THRESHOLD, 2 * kLargestOnHeap);
-  // Other threads have heaps of their own, which take a system call each time that they grow.
-  mallopt(M_TOP_PAD, static_cast<int>(kHugePage / 2));
-  auto* room = static_cast<char*>(std::malloc(kAdvised));
-  if (room == nullptr)
-    return;
-  const std::size_t skipped =
-      (kHugePage / 4) + (-(reinterpret_cast<std::uintptr_t>(room) + (kHugePage / 4)) % kHugePage);
-  madvise(room + skipped, kAdvised - skipped, MADV_HUGEPAGE);
-  std::free(room);
+  mallopt(M_TOP_PAD, kGrowth);
+  advisedEnd = static_cast<char*>(sbrk(0)) + kSmallHeap;
 }
+
+void askForHugePages(char* start, const char* end) {
+  start -= reinterpret_cast<std::uintptr_t>(start) % getpagesize();
+  madvise(start, end - start, MADV_HUGEPAGE);
+}
+
+void noteGrowth(char* block, std::size_t bytes) {
+  if (bytes >= kLargestOnHeap)
+    askForHugePages(block, block + bytes);
+  char *from = advisedEnd, *end = static_cast<char*>(sbrk(0));
+  if (from != nullptr && end > from)
+    askForHugePages(from, end);
+  if (from != nullptr && (end > from || from - end > kSmallHeap))
+    advisedEnd = end;
+}
+#else
+void noteGrowth(char*, std::size_t) {}
 #endif
 
 [[gnu::noinline]] void* allocate(std::size_t bytes) {
   void* block = std::malloc(bytes);
   if (block == nullptr)
     throw std::bad_alloc();
+  noteGrowth(static_cast<char*>(block), bytes);
   return block;
 }
 
