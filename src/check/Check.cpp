@@ -2,6 +2,7 @@
 
 #include "check/FlagCheck.h"
 #include "check/FrameCheck.h"
+#include "check/Shapes.h"
 #include "check/TransferCheck.h"
 #include "check/ValueCheck.h"
 #include "ir/Error.h"
@@ -9,10 +10,11 @@
 namespace mcr {
 namespace {
 
-/// Virtual registers that remain must suit their instructions as those of an input do.
+/// Virtual registers that remain must suit their instructions as those of an input do. One that was only ever
+/// copied from itself may have lost its definition.
 void verifyOutput(const Function& fn, const Target& target) {
   try {
-    verifyInput(fn, target);
+    verifyShapes(fn, target);
   } catch (const InputError& error) {
     bug(error.where, "the result is malformed: " + error.message);
   }

@@ -120,7 +120,7 @@ View InstrMatch::unfold(const Instr& made, Opcode wanted) {
 
   // The target knows what alignment the folded form needs.
   const FrameObject& object = c_.after.frame.objects[slot.object];
-  const auto misalignment = static_cast<std::uint32_t>(object.alignment | slot.offset);
+  const auto misalignment = static_cast<std::uint32_t>(object.alignment | slot.offset | (1U << 12));
   const SlotShape shape{unfolded->stores ? unfolded->bytes
                                          : static_cast<std::uint32_t>(object.size - slot.offset),
                         misalignment & -misalignment};

@@ -1,6 +1,7 @@
 // What the passes and the back ends' hooks take for granted beyond the grammar.
 #include "check/Check.h"
 #include "check/Comparison.h"
+#include "check/Shapes.h"
 #include "ir/Error.h"
 
 #include <algorithm>
@@ -24,13 +25,17 @@ public:
         definitions_(fn.vregs.size()) {}
 
   void run() {
+    checkShapes();
+    checkDefinitions();
+  }
+
+  void checkShapes() {
     for (std::size_t at = 1; at < fn_.layout.size(); ++at)
       blocks_[fn_.layout[at]].previous = fn_.layout[at - 1];
     for (const BlockId block : fn_.layout)
       checkBlock(block);
     if (hasPhis_)
       checkPhiEdges();
-    checkDefinitions();
   }
 
 private:
@@ -207,6 +212,8 @@ private:
   void checkOperands(BlockId block, const Instr& instr) {
     for (std::size_t at = 0; at < instr.numOperands; ++at) {
       const Operand& operand = instr[at];
+      if (operand.isUse() && operand.has(RegFlag::EarlyClobber) && !instr.isInlineAsm())
+        fail(instr, at, "is read, so it cannot be 'early-clobber'");
       if (operand.isVirtual()) {
         checkPart(instr, operand, operand.sub());
         std::uint8_t& seen = definitions_[operand.virt()];
@@ -384,5 +391,7 @@ private:
 } // namespace
 
 void verifyInput(const Function& fn, const Target& target) { Verifier(fn, target).run(); }
+
+void verifyShapes(const Function& fn, const Target& target) { Verifier(fn, target).checkShapes(); }
 
 } // namespace mcr

@@ -10,8 +10,8 @@
 namespace mcr {
 namespace {
 
-/// Far above any real stack, and low enough that no sum of offsets overflows.
-constexpr std::uint64_t kLargestFrame = std::uint64_t{1} << 60;
+/// Far above any real stack, and low enough that every offset can be read back.
+constexpr std::uint64_t kLargestFrame = std::uint64_t{1} << 46;
 
 bool takesRoom(const FrameObject& object) {
   return !object.isFixed && !object.isRemoved && object.kind != FrameObjectKind::VariableSized;
@@ -19,7 +19,7 @@ bool takesRoom(const FrameObject& object) {
 
 std::int64_t grow(std::int64_t depth, std::uint64_t size, std::uint64_t alignment, SourcePos where) {
   if (size > kLargestFrame || alignment > kLargestFrame || depth + size > kLargestFrame)
-    refuse(where, "the frame is larger than 2^60 bytes");
+    refuse(where, "the frame is larger than 2^46 bytes");
   return alignUp(depth + static_cast<std::int64_t>(size), alignment);
 }
 

@@ -8,6 +8,7 @@
 
 #include "analysis/DebugNumbers.h"
 #include "analysis/UnitLiveness.h"
+#include "passes/fold/Premises.h"
 #include "passes/fold/Window.h"
 #include "target/OperandField.h"
 
@@ -32,13 +33,13 @@ class Folder {
 public:
   Folder(Function& fn, const Target& target)
       : fn_(fn), target_(target), description_(target.description), reserved_(target.reservedRegisters(fn)),
-        window_(description_), numbers_(fn), isPrivate_(fn.frame.objects.size()) {}
+        window_(description_), numbers_(fn), isPrivate_(fold::findPrivateSlots(fn, target)) {}
 
   void run() {
-    findPrivateSlots();
     for (const BlockId id : fn_.layout) {
       Block& block = fn_.blocks[id];
       changed_ = false;
+      fold::dropFalseKills(fn_, block, description_, reserved_);
       for (std::size_t at = 0; at < block.instrs.size(); ++at) {
         const Instr& instr = block.instrs[at];
         const bool isBundled = instr.has(InstrFlag::Bundled) || endOfBundle(block.instrs, at) != at + 1;
@@ -54,19 +55,6 @@ public:
   }
 
 private:
-  /// Spill slots whose address is never taken.
-  void findPrivateSlots() {
-    for (const FrameId id : fn_.frame.objects.ids())
-      isPrivate_[id] = fn_.frame.objects[id].kind == FrameObjectKind::SpillSlot ? 1 : 0;
-    for (const Block& block : fn_.blocks)
-      for (const Instr& instr : block.instrs)
-        if (!instr.isDebug() && !description_.is(instr, OpcodeFlag::MayLoad | OpcodeFlag::MayStore) &&
-            !target_.slotAccess(fn_, instr))
-          for (const Operand& operand : instr.operands())
-            if (operand.isFrame())
-              isPrivate_[operand.frame()] = 0;
-  }
-
   void visit(Instr instr) {
     const std::optional<Transfer> transfer = transferOf(instr);
     bool isDone = false;

@@ -38,6 +38,7 @@ private:
     if (!flow_.isReachable(block) && fn_.blocks[block].callFrameSize != 0)
       facts.startsInCallSequence = true;
     inCallSequence_ = facts.needsAlignedStack = facts.needsLowering = facts.startsInCallSequence;
+    followsCall_ = false;
     for (const Instr& instr : fn_.blocks[block].instrs) {
       if (instr.isDebug()) {
         facts.needsLowering |= std::ranges::any_of(instr.operands(), &Operand::isFrame);
@@ -64,7 +65,7 @@ private:
     }
     facts.touchesMemory |= info.has(MayLoad | MayStore | Call | SideEffects) || instr.isInlineAsm();
     if (info.has(Call)) {
-      facts.needsAlignedStack = fn_.frame.hasCalls = true;
+      facts.needsAlignedStack = fn_.frame.hasCalls = followsCall_ = true;
     } else if (info.has(CallFrameSetup | CallFrameDestroy)) {
       noteCallFrame(instr, info.has(CallFrameSetup));
       facts.needsAlignedStack = fn_.frame.adjustsStack = true;
@@ -84,6 +85,8 @@ private:
     if (std::exchange(inCallSequence_, opens) == opens)
       refuse(pseudo.where(),
              opens ? "a call sequence opens inside another" : "no call sequence is open here");
+    if (!std::exchange(followsCall_, false) && !opens && pseudo[1].isImm() && pseudo[1].imm() > 0)
+      refuse(pseudo.where(), "the callee is said to pop bytes, but no call comes before this in the block");
     largestCallFrame_ = std::max<std::uint32_t>(largestCallFrame_, pseudo[0].imm());
   }
 
@@ -114,7 +117,7 @@ private:
   Survey result_;
   std::vector<BlockId> withAssembly_;
   std::uint32_t largestCallFrame_ = 0;
-  bool inCallSequence_ = false;
+  bool inCallSequence_ = false, followsCall_ = false;
 };
 
 } // namespace
