@@ -156,6 +156,11 @@ private:
       passOver(input_.front());
     input_ = input_.subspan(1);
     noteCallFrame(original);
+    for (const Operand& operand : original.operands())
+      if (operand.isPhysical() && operand.isDef() && !operand.isImplicit() &&
+          c_.reserved.contains(operand.phys()) && !description_.overlap(operand.phys(), rules_.pointer) &&
+          state_.addressOf({operand.phys()}))
+        ownPointer_ = &original;
   }
 
   void passOver(const Instr& original) {
@@ -298,6 +303,9 @@ private:
       refuse(ownStep_->where(),
              "the function moves the stack pointer itself, and would not return with the stack "
              "as it found it; if it has its frame, set 'isCalleeSavedInfoValid: true'");
+    if ((isUnbalanced || !(taken.overwritten - results).empty()) && ownPointer_ != nullptr)
+      refuse(ownPointer_->where(),
+             "the instruction overwrites a register that points to this function's frame");
     if (isUnbalanced)
       c_.fail(made, "leaves the function without restoring the stack pointer");
     if (const UnitSet lost = taken.overwritten - results; !lost.empty())
@@ -432,6 +440,7 @@ private:
   const bool stackMoves_;
   /// An instruction of the input that steps the stack pointer outside any call sequence.
   const Instr* ownStep_ = nullptr;
+  const Instr* ownPointer_ = nullptr; ///< One that overwrites the frame or base pointer.
 
   std::span<const Instr> input_; ///< What is left of the block.
   bool hasReturned_ = false;     ///< The block always does, whatever successors it lists.

@@ -44,7 +44,7 @@ private:
     BlockId branchedFrom = BlockId::None, previous = BlockId::None;
     const Instr* namedBy = nullptr;
   };
-  enum Seen : std::uint8_t { Read = 1, Written = 2 };
+  enum Seen : std::uint8_t { Read = 1, Written = 2, Rewritten = 4 };
 
   [[noreturn]] void fail(const Instr& instr, const std::string& what) const {
     refuse(instr.where(), std::string(description_.nameOf(instr.opcode)) + " " + what);
@@ -219,6 +219,7 @@ private:
         std::uint8_t& seen = definitions_[operand.virt()];
         if (operand.isDef() && (seen & Written) != 0 && fn_.isSsa)
           refuse(instr.where(), nameOf(operand) + " is defined twice in a function in SSA form");
+        seen |= operand.isDef() && (seen & Written) != 0 ? Rewritten : 0;
         seen |= operand.isDef() ? Written : operand.isUndef() ? 0 : Read;
       } else if (operand.isPhysical()) {
         if (operand.isDef() || !operand.isUndef())
@@ -337,6 +338,11 @@ private:
           if (blocks_[phi[at].block()].predecessorOf != block)
             fail(phi, "names " + nameOf(phi[at].block()) + ", which is not a predecessor");
           blocks_[phi[at].block()].namedBy = &phi;
+          // Such an edge leaves from the middle of its block, where another definition may hold.
+          if ((fn_.blocks[block].isAsmGotoTarget || fn_.blocks[block].isLandingPad) &&
+              (definitions_[phi[at - 1].virt()] & Rewritten) != 0)
+            fail(phi,
+                 "in this kind of block cannot take " + nameOf(phi[at - 1]) + ", which is defined twice");
         }
         for (const auto& [to, from] : edgesIn)
           if (blocks_[from].namedBy != &phi)
