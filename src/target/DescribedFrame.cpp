@@ -1,6 +1,8 @@
 #include "target/DescribedFrame.h"
 
 #include "ir/Error.h"
+#include "target/Attributes.h"
+#include "target/SlotCode.h"
 
 #include <algorithm>
 
@@ -35,7 +37,7 @@ bool DescribedFrame::wantsFramePointer() const {
       refuseMention(shape_.stackPointer, RegFlag::Def, "cannot move, as this target has no frame pointer");
     return false;
   }
-  const std::string_view policy = fn.declaration.attribute("frame-pointer").value_or("");
+  const std::string_view policy = framePointerPolicy(fn);
   return frame.hasVariableSizedObjects() || frame.hasOpaqueSPAdjustment || frame.isFrameAddressTaken ||
          assigned.contains(shape_.stackPointer) || policy == "all" ||
          (policy == "non-leaf" && frame.hasCalls);
@@ -52,9 +54,7 @@ void DescribedFrame::requireFixedAlignment() const {
 }
 
 void DescribedFrame::plan(const FrameUsage& usage) {
-  for (const std::string_view attribute : {"probe-stack", "split-stack"})
-    if (fn.declaration.has(attribute))
-      refuse(fn.where, "the attribute '" + std::string(attribute) + "' is not supported on this target");
+  refuseAttributes(fn, {"probe-stack", "split-stack"}, "this target");
   requireFixedAlignment();
   if (wantsFramePointer()) {
     if (usage.written.containsAny(description.units(shape_.framePointer)))
@@ -152,9 +152,7 @@ void DescribedFrame::lowerCopy(Emitter& emit, const Instr& copy) const {
   Instr& made = described_.emitMove(emit, copy[0], copy[1]);
   for (const Operand& implicit : copy.operands().subspan(2))
     fn.appendOperands(made, {implicit});
-  made.flags = copy.flags;
-  made.notes = copy.notes;
-  made.origin = copy.origin;
+  inherit(made, copy);
 }
 
 void DescribedFrame::finish() {

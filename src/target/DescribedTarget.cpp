@@ -2,6 +2,7 @@
 
 #include "ir/Error.h"
 #include "target/OperandField.h"
+#include "target/SlotCode.h"
 
 #include <algorithm>
 
@@ -132,8 +133,7 @@ void DescribedTarget::emitAccess(Emitter& emit, Opcode opcode, Operand value, Sl
     case Role::Filler: operands[at] = Operand::use(conventions_.zero); break;
     }
   }
-  emit.fn.addMemOperand(emit(opcode, std::span(operands).first(count)),
-                        emit.fn.frameAccess(slot.object, bytes, slot.offset, value.isDef(), !value.isDef()));
+  noteSlotAccess(emit.fn, emit(opcode, std::span(operands).first(count)), slot, bytes, value.isDef());
 }
 
 bool DescribedTarget::storeToSlot(Emitter& emit, PhysReg reg, bool kill, RegClassId regClass,

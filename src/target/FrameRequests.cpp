@@ -1,14 +1,14 @@
 #include "target/FrameRequests.h"
 
 #include "ir/Error.h"
+#include "target/Attributes.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace mcr {
 
 bool asksForFramePointer(const Function& fn) {
-  const std::string_view policy = fn.declaration.attribute("frame-pointer").value_or("none");
+  const std::string_view policy = framePointerPolicy(fn);
   return policy == "all" || (policy.starts_with("non-leaf") && fn.frame.hasCalls);
 }
 
@@ -20,9 +20,7 @@ bool asksForRealignment(const Function& fn, std::uint32_t stackAlignment) {
 }
 
 std::uint64_t realignment(const Function& fn, std::uint32_t stackAlignment) {
-  const std::string_view text = fn.declaration.attribute("alignstack").value_or("");
-  std::uint16_t asked = 0;
-  std::from_chars(text.data(), text.data() + text.size(), asked);
+  const std::uint16_t asked = numberAttribute<std::uint16_t>(fn, "alignstack").value_or(0);
   return std::max<std::uint64_t>({fn.frame.maxAlignment, stackAlignment, std::bit_floor(asked)});
 }
 

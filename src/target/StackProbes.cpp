@@ -1,16 +1,12 @@
 #include "target/StackProbes.h"
 
 #include "ir/Error.h"
-
-#include <charconv>
+#include "target/Attributes.h"
 
 namespace mcr {
 
 std::int64_t stackProbeInterval(const Function& fn) {
-  const std::string_view text = fn.declaration.attribute("stack-probe-size").value_or("");
-  std::uint32_t bytes = 4096;
-  std::from_chars(text.data(), text.data() + text.size(), bytes);
-  return bytes & ~15U;
+  return numberAttribute<std::uint32_t>(fn, "stack-probe-size").value_or(4096) & ~15U;
 }
 
 void requireUnrolledProbes(const Function& fn, std::int64_t depth, std::int64_t stride) {

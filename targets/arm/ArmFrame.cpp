@@ -5,6 +5,7 @@
 #include "Operands.h"
 #include "analysis/UnitLiveness.h"
 #include "ir/Error.h"
+#include "target/FramePlanning.h"
 #include "target/FrameRequests.h"
 
 #include <algorithm>
@@ -219,19 +220,12 @@ void ArmFrame::placeBody(const FrameUsage& usage) {
       rules_.reservesCallFrame ? alignUp(fn.frame.maxCallFrameSize.value_or(0), kWordBytes) : 0;
   depth_ = placeLocals(savesDepth_, usage, fromFramePointer ? Base::Above : Base::Below);
   depth_ = alignUp(depth_ + outgoing, alignment());
-  if (fromFramePointer || !rules_.realigns)
-    return;
-  // The gap that alignment leaves could put them out of reach.
-  std::int64_t offset = outgoing - depth_;
-  for (const FrameId slot : emergencySlots) {
-    fn.frame.objects[slot].offset = offset;
-    offset += kWordBytes;
-  }
+  if (!fromFramePointer && rules_.realigns)
+    placeEmergencySlots(*this, outgoing - depth_);
 }
 
 void ArmFrame::requireLowerable() const {
-  if (!fitsSigned(depth_, 32))
-    refuse(fn.where, "the frame does not fit in 2 GiB");
+  requireFrameUnder2GiB(fn, depth_);
   if (subtarget_.isWindows && depth_ != 0)
     refuse(fn.where, "Windows frames are not supported on ARM");
   if (subtarget_.isThumb1() && rules_.hasFramePointer && !isLow(subtarget_.framePointer))

@@ -251,7 +251,7 @@ public:
   }
 
   void describe(const Function& fn, const Instr& instr, std::vector<Effect>& out) const override {
-    if (isConditional(instr))
+    if (hasCondition(description_, instr))
       return;
     if (const std::uint32_t bytes = singleAccessBytes(instr.opcode)) {
       if (regAt(instr, 1) != PhysReg::None)
@@ -310,14 +310,6 @@ public:
   }
 
 private:
-  bool isConditional(const Instr& instr) const {
-    const std::span<const OperandInfo> infos = description_.operands(instr.opcode);
-    for (std::size_t at = 0; at < infos.size() && at < instr.numOperands; ++at)
-      if (infos[at].isPredicate)
-        return !instr[at].sameValue(kAlways);
-    return false;
-  }
-
   Sum accessed(const Function& fn, const Instr& instr, std::size_t base) const {
     const bool isIndexed = instr.opcode == op::tLDRr || instr.opcode == op::tSTRr;
     return {regAt(instr, base), displacementOf(fn, description_, instr, base).bytes,

@@ -5,6 +5,7 @@
 #include "FrameRules.h"
 #include "Operands.h"
 #include "ir/Error.h"
+#include "target/Attributes.h"
 
 #include <algorithm>
 
@@ -51,12 +52,8 @@ ArmTarget::~ArmTarget() = default;
 
 void ArmTarget::requireSupported(const Function& fn) const {
   // The first two pop their arguments, whose size MIR does not record. The others have their own saves.
-  for (const std::string_view convention : {"tailcc", "swifttailcc", "cxx_fast_tlscc", "cfguard_checkcc"})
-    if (fn.declaration.callingConvention == convention)
-      refuse(fn.where, "the calling convention '" + std::string(convention) + "' is not supported on ARM");
-  for (const std::string_view attribute : {"cmse_nonsecure_entry", "save-fp", "split-stack"})
-    if (fn.declaration.has(attribute))
-      refuse(fn.where, "the attribute '" + std::string(attribute) + "' is not supported on ARM");
+  refuseConventions(fn, {"tailcc", "swifttailcc", "cxx_fast_tlscc", "cfguard_checkcc"}, "ARM");
+  refuseAttributes(fn, {"cmse_nonsecure_entry", "save-fp", "split-stack"}, "ARM");
   if (subtarget.has(feature::mclass) &&
       fn.declaration.attribute("sign-return-address").value_or("none") != "none")
     refuse(fn.where, "return address signing (PACBTI) is not supported");
@@ -102,13 +99,7 @@ void ArmTarget::emitJump(Emitter& emit, BlockId to) const {
 
 bool ArmTarget::isPredicated(const Instr& instr) const {
   // A conditional move has the same two operands but always writes its result; it is not predicable.
-  if (!description.is(instr, OpcodeFlag::Predicable))
-    return false;
-  const std::span<const OperandInfo> infos = description.operands(instr.opcode);
-  for (std::size_t at = 0; at < infos.size() && at < instr.numOperands; ++at)
-    if (infos[at].isPredicate)
-      return !instr[at].sameValue(kAlways);
-  return false;
+  return description.is(instr, OpcodeFlag::Predicable) && hasCondition(description, instr);
 }
 
 } // namespace mcr::arm

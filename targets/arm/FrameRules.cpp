@@ -1,5 +1,7 @@
 #include "FrameRules.h"
 
+#include "target/AnyInstr.h"
+#include "target/Attributes.h"
 #include "target/FrameRequests.h"
 
 #include <algorithm>
@@ -8,19 +10,19 @@ namespace mcr::arm {
 namespace {
 
 bool names(const Function& fn, PhysReg reg) {
-  for (const Block& block : fn.blocks)
-    for (const Instr& instr : block.instrs)
-      for (const Operand& operand : instr.operands())
-        if (operand.isPhysical() && !instr.isDebug() && mode::arm.overlap(operand.phys(), reg))
-          return true;
-  return false;
+  const auto overlaps = [&](const Operand& operand) {
+    return operand.isPhysical() && mode::arm.overlap(operand.phys(), reg);
+  };
+  return anyInstr(fn, [&](const Instr& instr) {
+    return !instr.isDebug() && std::ranges::any_of(instr.operands(), overlaps);
+  });
 }
 
 } // namespace
 
 FrameRules::FrameRules(const Function& fn, const Subtarget& subtarget) {
   const bool hasAlloca = fn.frame.hasVariableSizedObjects();
-  const std::string_view policy = fn.declaration.attribute("frame-pointer").value_or("none");
+  const std::string_view policy = framePointerPolicy(fn);
   // Half of what a word access can reach from the stack pointer.
   const std::int64_t callFrameLimit = subtarget.isThumb1() ? 510 : 2047;
   // Thumb-2 reaches only 255 bytes below the frame pointer.

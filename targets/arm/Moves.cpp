@@ -2,6 +2,7 @@
 #include "Addressing.h"
 #include "ArmTarget.h"
 #include "Operands.h"
+#include "target/SlotCode.h"
 
 #include <algorithm>
 
@@ -81,12 +82,8 @@ Instr ArmTarget::foldSlot(Function& fn, const Instr& instr, OperandMask, FoldFor
   std::vector<Operand> operands{instr[form.stores ? 1 : 0], Operand::to(slot.object), Operand::immediate(0),
                                 instr[kPredicateAt], instr[kPredicateAt + 1]};
   appendExtraOperands(operands, description, instr);
-  Instr folded = fn.makeInstr(form.opcode, operands, instr.location);
-  folded.flags = instr.flags;
-  folded.notes = instr.notes;
-  folded.origin = instr.origin;
+  Instr folded = makeFolded(fn, instr, form, slot, operands);
   setOffset(folded, 1, offsetField(description, folded, 1).value(), slot.offset);
-  fn.addMemOperand(folded, fn.frameAccess(slot.object, form.bytes, slot.offset, form.loads, form.stores));
   return folded;
 }
 

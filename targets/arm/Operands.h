@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arm/Tables.h"
+#include "ir/Instr.h"
 
 namespace mcr::arm {
 
@@ -13,6 +14,15 @@ inline constexpr Operand kAlways = Operand::immediate(kAlwaysCode);
 inline constexpr Operand kNoReg = Operand::noReg();
 /// The flags result that most Thumb-1 arithmetic has.
 inline constexpr Operand kDeadFlags = Operand::def(reg::CPSR, RegFlag::Last);
+
+/// Whether the instruction has a predicate other than "always".
+inline bool hasCondition(const Description& description, const Instr& instr) {
+  const std::span<const OperandInfo> infos = description.operands(instr.opcode);
+  for (std::size_t at = 0; at < infos.size() && at < instr.numOperands; ++at)
+    if (infos[at].isPredicate)
+      return !instr[at].sameValue(kAlways);
+  return false;
+}
 
 /// One of the eight registers that every Thumb-1 instruction can name.
 constexpr bool isLow(PhysReg reg) { return reg >= reg::R0 && reg <= reg::R7; }

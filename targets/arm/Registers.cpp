@@ -2,6 +2,7 @@
 #include "ArmTarget.h"
 #include "FrameRules.h"
 #include "Operands.h"
+#include "target/RegisterSets.h"
 
 #include <algorithm>
 
@@ -18,13 +19,6 @@ constexpr PhysReg kDarwinSwift[] = {LR, R11, R10, R7, R6, R5, R4, D15, D14, D13,
 constexpr PhysReg kInterrupt[] = {LR, R12, R11, R10, R9, R8, R7, R6, R5, R4, R3, R2, R1, R0};
 // Fast interrupts have their own r8 to r12; r11 is saved to keep the frame chain.
 constexpr PhysReg kFastInterrupt[] = {LR, R11, R7, R6, R5, R4, R3, R2, R1, R0};
-
-/// Not `insertWithAliases`: the flags inside the floating-point status register are tracked, though the
-/// register is reserved.
-void reserve(const Description& description, RegSet& set, PhysReg reg) {
-  set.insert(reg);
-  set.insertAll(description.superRegs(reg));
-}
 
 /// Lower is better. What needs no saving comes first. The link register leads the rest, as any call has it
 /// saved already. The upper bank of D registers is free of S registers, which it leaves to those who need
@@ -60,13 +54,14 @@ unsigned mergeableAccesses(Opcode opcode) {
 } // namespace
 
 void ArmTarget::prepareRegisterTables() {
+  // The flags inside the floating-point status register are tracked, though the register is reserved.
   for (const PhysReg reg : {SP, PC, FPSCR, FPSCR_RM, APSR_NZCV, ZR})
-    reserve(description, alwaysReserved_, reg);
+    insertWithSuperRegs(description, alwaysReserved_, reg);
   if (subtarget.reservesR9)
-    reserve(description, alwaysReserved_, R9);
+    insertWithSuperRegs(description, alwaysReserved_, R9);
   if (!subtarget.has(feature::d32))
     for (unsigned number = 16; number < 32; ++number)
-      reserve(description, alwaysReserved_, doubleRegister(number));
+      insertWithSuperRegs(description, alwaysReserved_, doubleRegister(number));
 
   IdVector<PhysReg, unsigned> ranks;
   for (const PhysReg reg : IdRange<PhysReg>(description.registers.size()))
@@ -92,9 +87,9 @@ RegSet ArmTarget::reservedRegisters(const Function& fn) const {
   RegSet reserved = alwaysReserved_;
   const FrameRules rules(fn, subtarget);
   if (rules.reservesFramePointer)
-    reserve(description, reserved, subtarget.framePointer);
+    insertWithSuperRegs(description, reserved, subtarget.framePointer);
   if (rules.hasBasePointer)
-    reserve(description, reserved, kBasePointer);
+    insertWithSuperRegs(description, reserved, kBasePointer);
   return reserved;
 }
 
@@ -117,13 +112,10 @@ std::optional<UnitSet> ArmTarget::hiddenClobbers(const Function& callee) const {
   if (subtarget.isWindows || callee.declaration.has("minsize") ||
       callee.declaration.has("function-instrument"))
     return std::nullopt;
-  UnitSet units;
-  for (const RegUnit unit : IdRange<RegUnit>(description.unitRoots.size())) {
-    const PhysReg root = description.unitRoots[index(unit)];
-    if (!(root >= R0 && root <= R11) && !description.contains(rc::SPR, root) &&
-        !description.contains(rc::DPR, root))
-      units.insert(unit);
-  }
+  UnitSet units = unitsExcept(description, [&](PhysReg root) {
+    return (root >= R0 && root <= R11) || description.contains(rc::SPR, root) ||
+           description.contains(rc::DPR, root);
+  });
   unsigned mergeable = 0;
   for (const Block& block : callee.blocks)
     for (const Instr& instr : block.instrs) {

@@ -5,6 +5,7 @@
 #include "Addressing.h"
 #include "ArmTarget.h"
 #include "Operands.h"
+#include "target/SlotCode.h"
 
 #include <algorithm>
 #include <utility>
@@ -76,8 +77,7 @@ private:
 
   bool add(Transfer transfer, std::span<const Operand> operands) {
     Instr& instr = emit_(isStore_ ? transfer.store : transfer.load, operands);
-    emit_.fn.addMemOperand(
-        instr, emit_.fn.frameAccess(slot_.object, transfer.bytes, slot_.offset, !isStore_, isStore_));
+    noteSlotAccess(emit_.fn, instr, slot_, transfer.bytes, !isStore_);
     const std::size_t at = std::ranges::find_if(operands, &Operand::isFrame) - operands.begin();
     const std::optional<OffsetField> field = offsetField(description_, instr, at);
     if (!field)

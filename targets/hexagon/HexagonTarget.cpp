@@ -5,11 +5,15 @@
 #include "hexagon/Frame.h"
 #include "hexagon/Registers.h"
 #include "hexagon/SaveArea.h"
+#include "target/SlotCode.h"
 
 #include <algorithm>
 
 namespace mcr::hexagon {
 namespace {
+
+constexpr SlotSyntax kSyntax{.store = {.value = 2, .slot = 0, .offset = 1},
+                             .load = {.value = 0, .slot = 1, .offset = 2}};
 
 constexpr TargetPass kPasses[] = {
     {.name = "combine", .stage = TargetPass::Stage::AfterFrame, .run = formCombines, .movesTransfers = true}};
@@ -127,10 +131,7 @@ bool HexagonTarget::storeToSlot(Emitter& emit, PhysReg reg, bool kill, RegClassI
   const SpillForm* form = spillFormOf(reg);
   if (form == nullptr)
     return false;
-  Instr& store = emit(form->store,
-                      {Operand::to(slot.object), Operand::immediate(slot.offset), Operand::kill(reg, kill)});
-  emit.fn.addMemOperand(store,
-                        emit.fn.frameAccess(slot.object, form->bytes(description), slot.offset, false, true));
+  kSyntax.emit(emit, form->store, Operand::kill(reg, kill), slot, form->bytes(description));
   return true;
 }
 
@@ -138,10 +139,7 @@ bool HexagonTarget::loadFromSlot(Emitter& emit, PhysReg reg, RegClassId, SlotRef
   const SpillForm* form = spillFormOf(reg);
   if (form == nullptr)
     return false;
-  Instr& load =
-      emit(form->load, {Operand::def(reg), Operand::to(slot.object), Operand::immediate(slot.offset)});
-  emit.fn.addMemOperand(load,
-                        emit.fn.frameAccess(slot.object, form->bytes(description), slot.offset, true, false));
+  kSyntax.emit(emit, form->load, Operand::def(reg), slot, form->bytes(description));
   return true;
 }
 
@@ -151,15 +149,10 @@ std::optional<SlotAccess> HexagonTarget::slotAccess(const Function& fn, const In
   const bool isStore = instr[0].isFrame();
   const auto* form =
       std::ranges::find(kSpillForms, instr.opcode, isStore ? &SpillForm::store : &SpillForm::load);
-  const std::size_t address = isStore ? 0 : 1;
   const auto isVolatile = [](const MemOperand& access) { return access.flags.isVolatile(); };
-  if (form == std::end(kSpillForms) || !instr[address + 1].isImm() ||
-      std::ranges::any_of(fn.memoryOf(instr), isVolatile))
+  if (form == std::end(kSpillForms) || std::ranges::any_of(fn.memoryOf(instr), isVolatile))
     return std::nullopt;
-  return SlotAccess{.slot = {instr[address].frame(), instr[address + 1].imm()},
-                    .bytes = form->bytes(description),
-                    .valueOperand = static_cast<std::uint8_t>(isStore ? 2 : 0),
-                    .isStore = isStore};
+  return kSyntax.read(instr, isStore, form->bytes(description));
 }
 
 std::optional<std::int32_t> HexagonTarget::partOffset(RegClassId, SubRegIdx part) const {

@@ -4,50 +4,22 @@
 
 #include "hexagon/Registers.h"
 #include "ir/Error.h"
-
-#include <charconv>
+#include "target/Attributes.h"
 
 namespace mcr::hexagon {
 namespace {
 
 constexpr unsigned kArgumentRegisters = 6;
 
-/// Takes the first parameter off the list.
-std::string_view takeParameter(std::string_view& list) {
-  list.remove_prefix(std::min(list.find_first_not_of(' '), list.size()));
-  std::size_t end = 0;
-  for (int depth = 0, quotes = 0; end < list.size(); ++end) {
-    const char c = list[end];
-    quotes += c == '"' ? 1 : 0;
-    if (quotes % 2 != 0)
-      continue;
-    if (c == ',' && depth == 0)
-      break;
-    if (std::string_view("([{<").find(c) != std::string_view::npos)
-      ++depth;
-    else if (std::string_view(")]}>").find(c) != std::string_view::npos)
-      --depth;
-  }
-  const std::string_view parameter = list.substr(0, end);
-  list.remove_prefix(std::min(end + 1, list.size()));
-  return parameter;
-}
-
-std::uint64_t leadingNumber(std::string_view text) {
-  std::uint32_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
-
 /// The size of the type that `text` starts with, or 0 if it is not a simple one.
 std::uint64_t typeBits(std::string_view text) {
   std::uint64_t lanes = 1;
   if (const std::size_t times = text.find(" x "); text.starts_with('<') && times != std::string_view::npos) {
-    lanes = leadingNumber(text.substr(1));
+    lanes = leadingNumber<std::uint32_t>(text.substr(1)).value_or(0);
     text.remove_prefix(times + 3);
   }
   if (text.starts_with('i'))
-    return lanes * leadingNumber(text.substr(1));
+    return lanes * leadingNumber<std::uint32_t>(text.substr(1)).value_or(0);
   if (text.starts_with("ptr") || text.starts_with("float"))
     return lanes * 32;
   if (text.starts_with("half"))

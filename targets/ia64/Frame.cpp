@@ -2,8 +2,8 @@
 // a call overwrites and the function must keep (ar.pfs, rp and the global pointer) wait in general registers
 // that the body leaves alone, or in memory if allocation has left none.
 #include "Hooks.h"
-#include "ir/Error.h"
 #include "target/DescribedFrame.h"
+#include "target/SlotCode.h"
 
 #include <algorithm>
 
@@ -139,7 +139,7 @@ private:
     const Operand address = Operand::use(kAddressScratch);
     Instr& made = stores ? emit(opcode, {address, Operand::use(carrierOf(kept))})
                          : emit(opcode, {Operand::def(carrierOf(kept)), address});
-    fn.addMemOperand(made, fn.frameAccess(kept.slot, 8, 0, !stores, stores));
+    noteSlotAccess(fn, made, {kept.slot}, 8, !stores);
   }
 
   void keep(Emitter& emit, const Kept& kept) const {

@@ -1,6 +1,7 @@
 // The pseudos that llc would expand while it lowers the frame, as they need a temporary or a slot.
 #include "MipsFrame.h"
 #include "ir/Error.h"
+#include "target/SlotCode.h"
 
 namespace mcr::mips {
 namespace {
@@ -51,7 +52,7 @@ void accessWord(Emitter& emit, const Instr& pseudo, Operand value, std::int32_t 
   const bool loads = value.isDef();
   Instr& access = emit(loads ? op::LW : op::SW, {value, base, Operand::immediate(offset)});
   if (base.isFrame())
-    emit.fn.addMemOperand(access, emit.fn.frameAccess(base.frame(), kWordBytes, offset, loads, !loads));
+    noteSlotAccess(emit.fn, access, {base.frame(), offset}, kWordBytes, loads);
 }
 
 /// A slot has the low word first, in either byte order.

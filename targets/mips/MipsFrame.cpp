@@ -1,6 +1,8 @@
 #include "MipsFrame.h"
 
 #include "ir/Error.h"
+#include "target/AnyInstr.h"
+#include "target/FramePlanning.h"
 #include "target/FrameRequests.h"
 
 #include <algorithm>
@@ -14,12 +16,6 @@ constexpr unsigned kImmediateBits = 16;
 constexpr std::int64_t kHomeBytes = 16;
 /// The unwinder passes an exception to its handler through the save slots of these.
 constexpr PhysReg kExceptionData[] = {reg::A3, reg::A2, reg::A1, reg::A0};
-
-template <class Predicate>
-bool anyInstr(const Function& fn, Predicate predicate) {
-  return std::ranges::any_of(
-      fn.blocks, [&](const Block& block) { return std::ranges::any_of(block.instrs, predicate); });
-}
 
 /// Branches and inline assembly only clobber it.
 bool keepsValueInAt(const Instr& instr) {
@@ -66,8 +62,7 @@ void MipsFrame::plan(const FrameUsage& usage) {
       addEmergencySlot(rc::GPR32);
     placeBody(usage);
   }
-  if (!fitsSigned(depth_, 32))
-    refuse(fn.where, "the frame does not fit in 2 GiB");
+  requireFrameUnder2GiB(fn, depth_);
   if (rules_.hasFramePointer)
     requireIntactPointer(fn, description, reg::FP);
   if (rules_.hasBasePointer)
@@ -102,12 +97,7 @@ void MipsFrame::placeBody(const FrameUsage& usage) {
   const std::int64_t locals = placeLocals(savesDepth_, usage, Base::Below);
   depth_ =
       alignUp(locals + outgoingBytes_, rules_.realigns ? realignment(fn, stackAlignment) : stackAlignment);
-  // The gap that alignment leaves could put them out of reach.
-  std::int64_t offset = outgoingBytes_ - depth_;
-  for (const FrameId slot : emergencySlots) {
-    fn.frame.objects[slot].offset = offset;
-    offset += kWordBytes;
-  }
+  placeEmergencySlots(*this, outgoingBytes_ - depth_);
 }
 
 /// The most that one instruction of the body may need at a time.

@@ -3,6 +3,7 @@
 #include "MipsFrame.h"
 #include "MipsSemantics.h"
 #include "ir/Error.h"
+#include "target/Attributes.h"
 #include "target/ConstantMemory.h"
 
 namespace mcr::mips {
@@ -46,8 +47,7 @@ void MipsTarget::requireSupported(const Function& fn) const {
     refuse(fn.where, std::string(mode) + " is not supported");
   if (stackAlignment < kStackAlignment)
     refuse(fn.where, "a stack alignment below 8 bytes is not supported on MIPS");
-  if (fn.declaration.has("interrupt"))
-    refuse(fn.where, "the attribute 'interrupt' is not supported on MIPS");
+  refuseAttributes(fn, {"interrupt"}, "MIPS");
   for (const BlockId block : fn.layout)
     for (const Instr& instr : fn.blocks[block].instrs)
       for (const Operand& operand : instr.operands())

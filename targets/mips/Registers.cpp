@@ -1,6 +1,7 @@
 // Reserved and callee-saved registers, orders of allocation, and what a call changes unseen.
 #include "MipsFrame.h"
 #include "MipsTarget.h"
+#include "target/RegisterSets.h"
 
 #include <algorithm>
 
@@ -16,21 +17,16 @@ constexpr PhysReg kWithDoubles[] = {D30_64, D28_64, D26_64, D24_64, D22_64, D20_
 constexpr PhysReg kWithSingles[] = {F31, F30, F29, F28, F27, F26, F25, F24, F23, F22, F21,
                                     F20, RA,  FP,  S7,  S6,  S5,  S4,  S3,  S2,  S1,  S0};
 
-void reserve(const Description& description, RegSet& set, PhysReg reg) {
-  set.insert(reg);
-  set.insertAll(description.superRegs(reg));
-}
-
 } // namespace
 
 void MipsTarget::prepareRegisterTables() {
   for (const PhysReg reg :
        {ZERO, K0, K1, SP, HWR2, HWR29, FCR31, DSPPos, DSPSCount, DSPCarry, DSPEFI, DSPOutFlag})
-    reserve(description, alwaysReserved_, reg);
+    insertWithSuperRegs(description, alwaysReserved_, reg);
   alwaysReserved_.insertAll(description.order(rc::MSACtrl));
   // Without ABI calls, `$gp` points to the small data throughout the program.
   if (has(feature::noabicalls))
-    reserve(description, alwaysReserved_, GP);
+    insertWithSuperRegs(description, alwaysReserved_, GP);
   // Both kinds of double overlap the singles, but a mode has only one of them.
   alwaysReserved_.insertAll(description.order(has(feature::fp64) ? rc::AFGR64 : rc::FGR64));
   if (!has(feature::fp64))
@@ -57,11 +53,11 @@ RegSet MipsTarget::reservedRegisters(const Function& fn) const {
   RegSet reserved = alwaysReserved_;
   const FrameRules rules(fn, stackAlignment);
   if (rules.hasFramePointer)
-    reserve(description, reserved, FP);
+    insertWithSuperRegs(description, reserved, FP);
   if (rules.hasBasePointer)
-    reserve(description, reserved, kBasePointer);
+    insertWithSuperRegs(description, reserved, kBasePointer);
   if (rules.reservesAt)
-    reserve(description, reserved, AT);
+    insertWithSuperRegs(description, reserved, AT);
   return reserved;
 }
 

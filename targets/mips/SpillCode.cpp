@@ -1,13 +1,16 @@
 // Stores and loads of whole registers, and the moves that fold into them. The register alone picks the
 // instruction: its class adds nothing.
 #include "MipsTarget.h"
+#include "target/SlotCode.h"
 
 #include <algorithm>
 
 namespace mcr::mips {
 namespace {
 
-/// Both opcodes take `value, base, offset`.
+constexpr SlotSyntax kSyntax{.store = {.value = 0, .slot = 1, .offset = 2},
+                             .load = {.value = 0, .slot = 1, .offset = 2}};
+
 struct Transfer {
   RegClassId regClass;
   Opcode store, load;
@@ -46,10 +49,7 @@ bool isAccumulatorHalf(const Description& description, PhysReg reg) {
 }
 
 void access(Emitter& emit, const Transfer& transfer, Operand value, SlotRef slot) {
-  const bool loads = value.isDef();
-  Instr& instr = emit(loads ? transfer.load : transfer.store,
-                      {value, Operand::to(slot.object), Operand::immediate(slot.offset)});
-  emit.fn.addMemOperand(instr, emit.fn.frameAccess(slot.object, transfer.bytes, slot.offset, loads, !loads));
+  kSyntax.emit(emit, value.isDef() ? transfer.load : transfer.store, value, slot, transfer.bytes);
 }
 
 bool accessWhole(Emitter& emit, const MipsTarget& target, Operand value, SlotRef slot) {
@@ -88,13 +88,7 @@ bool MipsTarget::loadFromSlot(Emitter& emit, PhysReg reg, RegClassId, SlotRef sl
 }
 
 std::optional<SlotAccess> MipsTarget::slotAccess(const Function&, const Instr& instr) const {
-  if (instr.numOperands < 3 || !instr[1].isFrame() || !instr[0].isReg() || !instr[2].isImm())
-    return std::nullopt;
-  for (const Transfer& transfer : kTransfers)
-    if (instr.opcode == transfer.store || instr.opcode == transfer.load)
-      return SlotAccess{
-          {instr[1].frame(), instr[2].imm()}, transfer.bytes, 0, instr.opcode == transfer.store};
-  return std::nullopt;
+  return kSyntax.match(instr, kTransfers);
 }
 
 // A big-endian slot starts with its highest part, so there parts are only reached through the whole.
@@ -137,12 +131,7 @@ Instr MipsTarget::foldSlot(Function& fn, const Instr& instr, OperandMask, FoldFo
   std::ranges::copy_if(instr.operands(), std::back_inserter(operands), [](const Operand& operand) {
     return operand.isImplicit() && !operand.sameValue(Operand::use(reg::FCR31));
   });
-  Instr folded = fn.makeInstr(form.opcode, operands, instr.location);
-  folded.flags = instr.flags;
-  folded.notes = instr.notes;
-  folded.origin = instr.origin;
-  fn.addMemOperand(folded, fn.frameAccess(slot.object, form.bytes, slot.offset, form.loads, form.stores));
-  return folded;
+  return makeFolded(fn, instr, form, slot, operands);
 }
 
 } // namespace mcr::mips

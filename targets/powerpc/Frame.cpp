@@ -4,6 +4,7 @@
 #include "Arithmetic.h"
 #include "analysis/UnitLiveness.h"
 #include "ir/Error.h"
+#include "target/FramePlanning.h"
 #include "target/FrameRequests.h"
 #include "target/StackProbes.h"
 
@@ -44,8 +45,8 @@ void PowerPcFrame::plan(const FrameUsage& usage) {
       addEmergencySlot(words_.anyClass);
     placeBody(savesDepth, usage);
   }
-  if (!subtarget_.is64Bit() && !fitsSigned(depth_, 32))
-    refuse(fn.where, "the frame does not fit in 2 GiB");
+  if (!subtarget_.is64Bit())
+    requireFrameUnder2GiB(fn, depth_);
   planProbes();
   for (const PhysReg pointer : {rules_.framePointer, rules_.basePointer})
     if (pointer != PhysReg::None)

@@ -1,5 +1,6 @@
 #include "FrameRules.h"
 
+#include "target/Attributes.h"
 #include "target/FrameRequests.h"
 
 #include <algorithm>
@@ -26,8 +27,7 @@ FrameRules::FrameRules(const Function& fn, const Subtarget& subtarget) {
   if (asksForFramePointer(fn) || frame.hasVariableSizedObjects() || frame.hasStackMap ||
       frame.hasPatchPoint || fn.exposesReturnsTwice)
     framePointer = words.reg(kFramePointerNumber);
-  reservesFramePointer =
-      framePointer != PhysReg::None || fn.declaration.attribute("frame-pointer").value_or("none") != "none";
+  reservesFramePointer = framePointer != PhysReg::None || framePointerPolicy(fn) != "none";
   if (asksForRealignment(fn, kStackAlignment))
     basePointer = words.reg(picBase == PhysReg::None ? 30 : 29);
 }

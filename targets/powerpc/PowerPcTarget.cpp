@@ -3,7 +3,7 @@
 #include "Frame.h"
 #include "Semantics.h"
 #include "Widen.h"
-#include "ir/Error.h"
+#include "target/Attributes.h"
 #include "target/ConstantMemory.h"
 
 #include <algorithm>
@@ -25,8 +25,7 @@ PowerPcTarget::PowerPcTarget(const Subtarget& subtarget)
 PowerPcTarget::~PowerPcTarget() = default;
 
 void PowerPcTarget::requireSupported(const Function& fn) const {
-  if (fn.declaration.callingConvention == "anyregcc")
-    refuse(fn.where, "the calling convention 'anyregcc' is not supported on PowerPC");
+  refuseConventions(fn, {"anyregcc"}, "PowerPC");
 }
 
 std::span<const TargetPass> PowerPcTarget::passes() const {

@@ -10,6 +10,7 @@
 #include "Conditions.h"
 #include "Frame.h"
 #include "ir/Error.h"
+#include "target/SlotCode.h"
 
 #include <algorithm>
 #include <utility>
@@ -179,9 +180,7 @@ private:
   }
 
   void annotate(Instr& access, const SavedRegister& save) {
-    const bool loads = access[0].isDef();
-    fn_.addMemOperand(access,
-                      fn_.frameAccess(save.slot, fn_.frame.objects[save.slot].size, 0, loads, !loads));
+    noteSlotAccess(fn_, access, {save.slot}, fn_.frame.objects[save.slot].size, access[0].isDef());
   }
 
   void move(const SavedRegister& save, Operand value) {

@@ -3,11 +3,15 @@
 // Each is one instruction, `value, offset, slot`, even where the machine has no such form: the frame pass
 // gives indexed forms their address register, and expands the pseudos for condition registers and tuples.
 #include "PowerPcTarget.h"
+#include "target/SlotCode.h"
 
 #include <algorithm>
 
 namespace mcr::powerpc {
 namespace {
+
+constexpr SlotSyntax kSyntax{.store = {.value = 0, .slot = 2, .offset = 1},
+                             .load = {.value = 0, .slot = 2, .offset = 1}};
 
 struct Transfer {
   Opcode store, load;
@@ -53,10 +57,7 @@ bool emitTransfer(Emitter& emit, const Subtarget& subtarget, Operand value, RegC
   const Transfer* transfer = findTransfer(subtarget, value.phys(), emit.description.info(regClass).spillSize);
   if (transfer == nullptr)
     return false;
-  const bool loads = value.isDef();
-  Instr& instr = emit(loads ? transfer->load : transfer->store,
-                      {value, Operand::immediate(slot.offset), Operand::to(slot.object)});
-  emit.fn.addMemOperand(instr, emit.fn.frameAccess(slot.object, transfer->bytes, slot.offset, loads, !loads));
+  kSyntax.emit(emit, value.isDef() ? transfer->load : transfer->store, value, slot, transfer->bytes);
   return true;
 }
 
@@ -72,13 +73,7 @@ bool PowerPcTarget::loadFromSlot(Emitter& emit, PhysReg reg, RegClassId regClass
 }
 
 std::optional<SlotAccess> PowerPcTarget::slotAccess(const Function&, const Instr& instr) const {
-  if (instr.numOperands < 3 || !instr[2].isFrame() || !instr[1].isImm())
-    return std::nullopt;
-  for (const Transfer& transfer : kTransfers)
-    if (instr.opcode == transfer.store || instr.opcode == transfer.load)
-      return SlotAccess{
-          {instr[2].frame(), instr[1].imm()}, transfer.bytes, 0, instr.opcode == transfer.store};
-  return std::nullopt;
+  return kSyntax.match(instr, kTransfers);
 }
 
 // `MCRF` is left out: no single instruction stores or loads a condition register.
@@ -112,12 +107,7 @@ Instr PowerPcTarget::foldSlot(Function& fn, const Instr& instr, OperandMask, Fol
   if (form.stores && instr[declared - 1].isKill())
     operands[0].set(RegFlag::Last);
   std::ranges::copy(instr.operands().subspan(declared), std::back_inserter(operands));
-  Instr folded = fn.makeInstr(form.opcode, operands, instr.location);
-  folded.flags = instr.flags;
-  folded.notes = instr.notes;
-  folded.origin = instr.origin;
-  fn.addMemOperand(folded, fn.frameAccess(slot.object, form.bytes, slot.offset, form.loads, form.stores));
-  return folded;
+  return makeFolded(fn, instr, form, slot, operands);
 }
 
 } // namespace mcr::powerpc

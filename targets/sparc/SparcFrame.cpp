@@ -2,9 +2,10 @@
 
 #include "Leaves.h"
 #include "ir/Error.h"
+#include "target/AnyInstr.h"
+#include "target/FramePlanning.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace mcr::sparc {
 namespace {
@@ -76,9 +77,7 @@ PhysReg reusableResult(const Description& description, const Instr& instr) {
 }
 
 bool makesDirectTailCall(const Function& fn) {
-  return std::ranges::any_of(fn.blocks, [](const Block& block) {
-    return std::ranges::count(block.instrs, op::TAIL_CALL, &Instr::opcode) != 0;
-  });
+  return anyInstr(fn, [](const Instr& instr) { return instr.opcode == op::TAIL_CALL; });
 }
 
 /// How many temporaries one instruction may need where g1 will not do: the body names it, or inline assembly
@@ -132,8 +131,7 @@ void SparcFrame::plan(const FrameUsage& usage) {
   for (std::ptrdiff_t slot = 0; slot < temporaries && (isLarge || hasFarArguments(fn.frame)); ++slot)
     addEmergencySlot(rc::IntRegs);
   placeBody(usage);
-  if (!fitsSigned(depth_, 32))
-    refuse(fn.where, "the frame does not fit in 2 GiB");
+  requireFrameUnder2GiB(fn, depth_);
   fn.frame.stackSize = depth_;
 }
 
@@ -151,12 +149,8 @@ void SparcFrame::placeBody(const FrameUsage& usage) {
   // Variable-sized objects reach up to the aligned end of the linkage area as it was.
   const std::int64_t below = alignUp(kLinkageBytes + outgoing, hasAlloca_ ? stackAlignment : kWordBytes);
   depth_ = alignUp(placeLocals(0, usage, realigns_ ? Base::Below : Base::Above) + below, alignment());
-  if (!realigns_)
-    return;
-  // The gap that alignment leaves could put them out of reach.
-  std::int64_t offset = below - depth_;
-  for (const FrameId slot : emergencySlots)
-    fn.frame.objects[slot].offset = std::exchange(offset, offset + kWordBytes);
+  if (realigns_)
+    placeEmergencySlots(*this, below - depth_);
 }
 
 void SparcFrame::emitPrologue(Emitter& emit, const UnitSet&) {

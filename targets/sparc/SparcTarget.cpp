@@ -2,7 +2,8 @@
 
 #include "SparcFrame.h"
 #include "SparcSemantics.h"
-#include "ir/Error.h"
+#include "target/Attributes.h"
+#include "target/RegisterSets.h"
 
 #include <algorithm>
 
@@ -20,10 +21,7 @@ void forEach(PhysReg first, PhysReg last, Visit visit) {
 SparcTarget::SparcTarget(const FeatureSet& features, bool isBigEndian)
     : Target(mode::bits32), features_(features), isBigEndian_(isBigEndian) {
   using namespace reg;
-  const auto reserve = [&](PhysReg reg) {
-    reserved_.insert(reg);
-    reserved_.insertAll(description.superRegs(reg));
-  };
+  const auto reserve = [&](PhysReg reg) { insertWithSuperRegs(description, reserved_, reg); };
   // llc keeps g1 for far frame offsets, and g5 to g7 belong to the system.
   for (const PhysReg reg : {G0, G1, G5, G6, G7, O6, I6, I7})
     reserve(reg);
@@ -37,8 +35,7 @@ SparcTarget::SparcTarget(const FeatureSet& features, bool isBigEndian)
 }
 
 void SparcTarget::requireSupported(const Function& fn) const {
-  if (fn.declaration.has("split-stack"))
-    refuse(fn.where, "the attribute 'split-stack' is not supported on SPARC");
+  refuseAttributes(fn, {"split-stack"}, "SPARC");
 }
 
 std::unique_ptr<FrameLowering> SparcTarget::frameLowering(Function& fn) const {
@@ -51,16 +48,10 @@ const Semantics* SparcTarget::semantics() const { return &sparcSemantics(); }
 // stub may use g1.
 std::optional<UnitSet> SparcTarget::hiddenClobbers(const Function& callee) const {
   const bool sharesWindow = !opensWindow(callee);
-  UnitSet units;
-  for (const RegUnit unit : IdRange<RegUnit>(description.unitRoots.size())) {
-    const PhysReg root = description.unitRoots[index(unit)];
-    const bool isVisible = description.contains(rc::FPRegs, root) ||
-                           description.contains(rc::DFPRegs, root) || (root >= reg::G2 && root <= reg::G4) ||
-                           (sharesWindow && root >= reg::O0 && root <= reg::O5);
-    if (!isVisible)
-      units.insert(unit);
-  }
-  return units;
+  return unitsExcept(description, [&](PhysReg root) {
+    return description.contains(rc::FPRegs, root) || description.contains(rc::DFPRegs, root) ||
+           (root >= reg::G2 && root <= reg::G4) || (sharesWindow && root >= reg::O0 && root <= reg::O5);
+  });
 }
 
 // LLVM's description marks no SPARC instruction as rematerialisable.

@@ -1,13 +1,16 @@
 // Stores and loads of whole registers, and the moves that fold into them. Quad accesses are split when the
 // frame is lowered, so that until then every register moves in one instruction.
 #include "SparcTarget.h"
+#include "target/SlotCode.h"
 
 #include <algorithm>
 
 namespace mcr::sparc {
 namespace {
 
-/// A store is `slot, offset, value`, and a load `value, slot, offset`.
+constexpr SlotSyntax kSyntax{.store = {.value = 2, .slot = 0, .offset = 1},
+                             .load = {.value = 0, .slot = 1, .offset = 2}};
+
 struct Transfer {
   RegClassId regClass;
   Opcode store, load;
@@ -29,12 +32,7 @@ bool emitTransfer(Emitter& emit, Operand value, RegClassId regClass, SlotRef slo
                       emit.description.contains(rc::IntRegs, value.phys());
   if (transfer == std::end(kTransfers) || isWide)
     return false;
-  const Operand object = Operand::to(slot.object);
-  const Operand offset = Operand::immediate(slot.offset);
-  const bool loads = value.isDef();
-  Instr& instr =
-      loads ? emit(transfer->load, {value, object, offset}) : emit(transfer->store, {object, offset, value});
-  emit.fn.addMemOperand(instr, emit.fn.frameAccess(slot.object, transfer->bytes, slot.offset, loads, !loads));
+  kSyntax.emit(emit, value.isDef() ? transfer->load : transfer->store, value, slot, transfer->bytes);
   return true;
 }
 
@@ -55,16 +53,7 @@ bool SparcTarget::loadFromSlot(Emitter& emit, PhysReg reg, RegClassId regClass, 
 }
 
 std::optional<SlotAccess> SparcTarget::slotAccess(const Function&, const Instr& instr) const {
-  for (const Transfer& transfer : kTransfers) {
-    const bool isStore = instr.opcode == transfer.store;
-    if (!isStore && instr.opcode != transfer.load)
-      continue;
-    const std::size_t base = isStore ? 0 : 1;
-    const std::uint8_t value = isStore ? 2 : 0;
-    if (instr[base].isFrame() && instr[base + 1].isImm() && instr[value].isReg())
-      return SlotAccess{{instr[base].frame(), instr[base + 1].imm()}, transfer.bytes, value, isStore};
-  }
-  return std::nullopt;
+  return kSyntax.match(instr, kTransfers);
 }
 
 std::optional<std::int32_t> SparcTarget::partOffset(RegClassId, SubRegIdx idx) const {

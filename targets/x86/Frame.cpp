@@ -2,12 +2,12 @@
 #include "x86/Frame.h"
 
 #include "ir/Error.h"
+#include "target/Attributes.h"
 #include "target/StackProbes.h"
 #include "x86/Scrubbing.h"
 #include "x86/Statepoints.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace mcr::x86 {
 namespace {
@@ -20,14 +20,6 @@ constexpr StackWords kWords32{4,           reg::ESP,    reg::EBP,    rc::GR32,  
 
 /// From here on, some displacement may not fit in 32 bits.
 constexpr std::int64_t kHugeFrame = std::int64_t{1} << 30;
-
-std::optional<std::int64_t> numberAttribute(const Function& fn, std::string_view name) {
-  const std::string_view text = fn.declaration.attribute(name).value_or("");
-  std::uint32_t value = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc{})
-    return std::nullopt;
-  return value;
-}
 
 bool pushesArguments(const Description& description, const Instr& instr) {
   return description.is(instr, OpcodeFlag::CallFrameSetup) && instr.numOperands > 2 && instr[2].isImm() &&
@@ -256,7 +248,7 @@ void X86Frame::chooseDepths(std::int64_t localsEnd) {
   std::int64_t depth = localsEnd + (reservesCallFrame() ? frame.maxCallFrameSize.value_or(0) : 0);
   std::uint64_t alignment = calls ? stackAlignment : words_.size;
   if (registers_.realigns) {
-    const auto asked = static_cast<std::uint64_t>(numberAttribute(fn, "alignstack").value_or(1));
+    const std::uint64_t asked = numberAttribute<std::uint32_t>(fn, "alignstack").value_or(1);
     alignment = alignment_ = std::max({alignment, frame.maxAlignment, std::bit_floor(asked)});
     if (alignment_ > kHugeFrame)
       refuse(fn.where, "the stack cannot be aligned to more than 1 GiB");

@@ -1,13 +1,10 @@
 #include "x86/FrameRegisters.h"
 
+#include "target/Attributes.h"
 #include "target/FrameRequests.h"
 
 namespace mcr::x86 {
 namespace {
-
-std::string_view framePointerPolicy(const Function& fn) {
-  return fn.declaration.attribute("frame-pointer").value_or("none");
-}
 
 bool cannotDoWithoutFramePointer(const Function& fn, const FrameRegisters& registers) {
   const Frame& frame = fn.frame;
@@ -36,13 +33,9 @@ bool isInterruptHandler(const Function& fn) {
 bool padsErrorCode(const Function& fn, const X86Target& target) {
   if (!target.is64Bit || !isInterruptHandler(fn))
     return false;
-  int nesting = 0;
-  for (const char letter : fn.declaration.parameters) {
-    nesting += letter == '(' ? 1 : letter == ')' ? -1 : 0;
-    if (letter == ',' && nesting == 0)
-      return true;
-  }
-  return false;
+  std::string_view parameters = fn.declaration.parameters;
+  takeParameter(parameters);
+  return !parameters.empty();
 }
 
 bool setsUpFramePointer(const Function& fn, const FrameRegisters& registers) {

@@ -1,3 +1,4 @@
+#include "target/SlotCode.h"
 #include "x86/Address.h"
 #include "x86/Moves.h"
 
@@ -22,8 +23,7 @@ bool emitMove(const X86Target& target, Emitter& emit, Operand value, RegClassId 
   std::array<Operand, AddressSize + 1> operands;
   std::ranges::copy(addressAt(Operand::to(slot.object), slot.offset), operands.begin() + (loads ? 1 : 0));
   operands[loads ? 0 : AddressSize] = value;
-  Instr& instr = emit(loads ? move->load : move->store, operands);
-  emit.fn.addMemOperand(instr, emit.fn.frameAccess(slot.object, move->bytes, slot.offset, loads, !loads));
+  noteSlotAccess(emit.fn, emit(loads ? move->load : move->store, operands), slot, move->bytes, loads);
   return true;
 }
 

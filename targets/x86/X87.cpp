@@ -6,6 +6,7 @@
 #include "x86/X87.h"
 
 #include "analysis/FlowGraph.h"
+#include "target/AnyInstr.h"
 #include "x86/Scrubbing.h"
 #include "x86/X87Block.h"
 
@@ -20,13 +21,8 @@ namespace {
 bool isFlatReg(PhysReg reg) { return isFlat(Operand::use(reg)); }
 
 bool usesX87(const Function& fn) {
-  if (std::ranges::any_of(fn.blocks[fn.entry()].liveIns, isFlatReg, &LiveIn::reg))
-    return true;
-  for (const Block& block : fn.blocks)
-    for (const Instr& instr : block.instrs)
-      if (std::ranges::any_of(instr.operands(), isFlat))
-        return true;
-  return false;
+  return std::ranges::any_of(fn.blocks[fn.entry()].liveIns, isFlatReg, &LiveIn::reg) ||
+         anyInstr(fn, [](const Instr& instr) { return std::ranges::any_of(instr.operands(), isFlat); });
 }
 
 class Stackifier {

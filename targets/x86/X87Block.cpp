@@ -4,6 +4,7 @@
 #include "x86/X87Block.h"
 
 #include "ir/Error.h"
+#include "target/SlotCode.h"
 #include "x86/Operands.h"
 #include "x86/X87Forms.h"
 #include "x86/X87Stack.h"
@@ -270,9 +271,7 @@ private:
       if (old.isImplicit() && !isFlat(old) &&
           std::ranges::none_of(made.operands(), [&](const Operand& has) { return has.sameValue(old); }))
         fn_.appendOperands(made, {old});
-    made.flags = instr.flags;
-    made.notes = instr.notes;
-    made.origin = instr.origin;
+    inherit(made, instr);
     dropDebugNumber(made);
     recordSource();
   }
