@@ -1,5 +1,6 @@
 #include "CommandLine.h"
-#include "Files.h"
+#include "InputFile.h"
+#include "OutputFile.h"
 #include "Progress.h"
 #include "Reports.h"
 #include "driver/Driver.h"
