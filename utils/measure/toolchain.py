@@ -125,7 +125,7 @@ class Build:
     def clang(self, *words: object) -> None:
         headers = cached("include", "headers", link_headers)
         libc = ["-nostdlibinc", f"-I{HERE}/bare/include"] if self.target.bare_linker else ["-funwind-tables"]
-        driver = "clang++" if self.program.endswith(("json", ".cpp")) else "clang"
+        driver = "clang++" if source_of(self.program).suffix == ".cpp" else "clang"
         run(LLVM / driver, *self.target.cflags.split(), "-O2", "-w", "-ffp-contract=off", "-fno-exceptions", *libc,
             f"-I{headers}", "-I/usr/include/csmith", *words)
 
