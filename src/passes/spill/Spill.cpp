@@ -5,6 +5,7 @@
 #include "passes/scavenge/Scavenge.h"
 #include "passes/spill/Global.h"
 #include "passes/spill/LinearScan.h"
+#include "passes/spill/Pairs.h"
 #include "passes/spill/Rewriter.h"
 #include "target/FrameLowering.h"
 
@@ -47,6 +48,8 @@ void allocateRegisters(Function& fn, const Target& target, const SpillOptions& o
   std::size_t values = fn.vregs.size();
   if (!fn.layout.empty()) {
     moveNumbersToDebugPhis(fn, [](const Instr& instr) { return instr.isCopy(); });
+    if (options.allocator == Allocator::Global)
+      spill::splitPairs(fn, target);
     Problem problem(fn, target,
                     options.allocator == Allocator::Global || options.allocator == Allocator::LinearScan);
     values = fn.vregs.size();
