@@ -42,9 +42,10 @@ void FlowGraph::linkEdges(const Function& fn) {
     const auto first = static_cast<std::uint32_t>(edges_.size());
     float total = 0;
     for (const Successor& successor : successors) {
-      const float weight = successor.probability == Successor::kUnknown
-                               ? static_cast<float>(Successor::kCertain / successors.size())
-                               : static_cast<float>(std::max(successor.probability, 1U));
+      const std::size_t share = successor.probability == Successor::kUnknown
+                                    ? Successor::kCertain / successors.size()
+                                    : std::max(successor.probability, 1U);
+      const auto weight = static_cast<float>(share);
       total += weight;
       std::uint32_t& latest = latestInto[successor.block];
       if (latest != kUnvisited && latest >= first) {
@@ -225,7 +226,8 @@ void FlowGraph::temperLoopGuesses() {
     if (std::abs(exits - kGuessedExit) > kGuessedExit / 100)
       continue;
     for (const EdgeId edge : out(block))
-      edges_[edge].frequency *= contains(loop, edges_[edge].to) ? (1 - kUsualExit) / (1 - exits) : kUsualExit / exits;
+      edges_[edge].frequency *=
+          contains(loop, edges_[edge].to) ? (1 - kUsualExit) / (1 - exits) : kUsualExit / exits;
   }
 }
 
