@@ -191,7 +191,8 @@ void FrameState::record(const Fact& fact) {
   // One register may be stored to any number of places. To forget the oldest only makes the check stricter.
   constexpr std::size_t kManyFacts = 128;
   if (facts_.size() >= kManyFacts)
-    if (const auto oldest = std::ranges::find(facts_, Kind::Current, [](const Fact& old) { return old.value.kind; });
+    if (const auto oldest =
+            std::ranges::find(facts_, Kind::Current, [](const Fact& old) { return old.value.kind; });
         oldest != facts_.end())
       facts_.erase(oldest);
   facts_.push_back(fact);

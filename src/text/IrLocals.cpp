@@ -74,7 +74,8 @@ void IrLocals::indexLine(const char* at, const char* end) {
   const char* stop = at;
   for (; stop < end && isDigit(*stop); ++stop)
     number = (number * 10) + (*stop - '0');
-  if (isValue && stop != at && stop - at <= kSafeDigits && end - stop > 3 && std::memcmp(stop, " = ", 3) == 0) {
+  if (isValue && stop != at && stop - at <= kSafeDigits && end - stop > 3 &&
+      std::memcmp(stop, " = ", 3) == 0) {
     numbered_.insert(number, skipSpaces(stop + 3, end) - text_.data());
     return;
   }

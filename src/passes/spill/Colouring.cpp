@@ -38,9 +38,9 @@ public:
       if (ranges_.all[range].hasCopies)
         noteWishes(range);
     if (registers_.sharesFootprints())
- findCrowds();
- colourWebs();
- for (const RangeId range : IdRange<RangeId>(unsplit))
+      findCrowds();
+    colourWebs();
+    for (const RangeId range : IdRange<RangeId>(unsplit))
       if (!ranges_.all[range].isDecided)
         colourLocal(range);
     recolour(problem_, palette_, effort);
@@ -76,7 +76,9 @@ private:
     });
   }
 
-  Cells footprintOf(const Candidate& candidate) const { return registers_.cells(problem_.target.footprint(candidate.reg)); }
+  Cells footprintOf(const Candidate& candidate) const {
+    return registers_.cells(problem_.target.footprint(candidate.reg));
+  }
 
   /// Finds the positions with more ranges than whole registers.
   void findCrowds() {
@@ -114,7 +116,9 @@ private:
     for (const Candidate& candidate : info.order) {
       const Cells rest = footprintOf(candidate) - candidate.cells;
       if (!rest.empty() && (isCrowded ? !rest.intersects(crowded) : rest.intersects(anywhere)))
-        candidate.cells.forEach([&](Cell cell) { penalties_[index(cell)] += (isCrowded ? kWaste : kTrespass) * palette_.frequency(id); });
+        candidate.cells.forEach([&](Cell cell) {
+          penalties_[index(cell)] += (isCrowded ? kWaste : kTrespass) * palette_.frequency(id);
+        });
     }
   }
 
@@ -409,7 +413,8 @@ private:
   std::vector<Cells> wished_;
   IdVector<BlockId, std::uint8_t> hasWishes_;
 
-  /// For each position, by how many cells the ranges would not fit if each took a whole register. May be empty.
+  /// For each position, by how many cells the ranges would not fit if each took a whole register. May be
+  /// empty.
   std::vector<int> crowds_;
 
   std::vector<Desire> desires_;

@@ -11,11 +11,13 @@ namespace {
 
 /// A small class whose registers may have to share their footprints: it has two in one, or inline assembly
 /// may ask for those of two classes.
-const ClassInfo* findSharingClass(const Function& fn, const Target& target, std::span<const ClassInfo> classes) {
+const ClassInfo* findSharingClass(const Function& fn, const Target& target,
+                                  std::span<const ClassInfo> classes) {
   constexpr std::size_t kFewRegisters = 8;
   const auto footprintOf = [&](const Candidate& candidate) { return target.footprint(candidate.reg); };
   for (const ClassInfo& info : classes) {
-    for (const Candidate& candidate : info.order.size() <= kFewRegisters ? info.order : std::span<const Candidate>{}) {
+    for (const Candidate& candidate :
+         info.order.size() <= kFewRegisters ? info.order : std::span<const Candidate>{}) {
       if (target.description.units(candidate.reg).size() != 1 ||
           target.description.units(footprintOf(candidate)).size() == 1)
         continue;
@@ -68,8 +70,9 @@ RegisterFile::RegisterFile(const Function& fn, const Target& target, std::span<c
 
   for (ClassInfo& info : classes_)
     info.isNarrow = std::ranges::any_of(classes_, [&](const ClassInfo& other) {
-      return other.cells.intersects(info.cells) && (3 * info.order.size() <= 2 * other.order.size() ||
-             (sharesFootprints_ && 3 * count(info.cells) <= 2 * count(other.cells)));
+      return other.cells.intersects(info.cells) &&
+             (3 * info.order.size() <= 2 * other.order.size() ||
+              (sharesFootprints_ && 3 * count(info.cells) <= 2 * count(other.cells)));
     });
 
   clobbered_.reserve(fn.masks.size());
