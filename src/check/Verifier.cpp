@@ -67,7 +67,7 @@ private:
       blocks_[successor.block].successorOf = id;
     for (const LiveIn& liveIn : block.liveIns)
       written_.insert(liveIn.reg);
-    bool allowsPhis = true, hasEnded = false;
+    bool allowsPhis = true, hasEnded = false, hasLeft = false;
     for (std::size_t at = 0; at < block.instrs.size(); ++at) {
       const Instr& instr = block.instrs[at];
       if (instr.isDebug())
@@ -77,6 +77,8 @@ private:
       if (instr.opcode == op::PHI && (!allowsPhis || isBundled))
         fail(instr, "must stand at the start of its block");
       allowsPhis = instr.opcode == op::PHI;
+      if (hasLeft && !isBundled && description_.is(instr, OpcodeFlag::Terminator))
+        fail(instr, "follows a return, so it can never run");
       if (description_.is(instr, OpcodeFlag::Terminator))
         hasEnded = true;
       else if (hasEnded && !isBundled)
@@ -87,6 +89,8 @@ private:
       checkOperands(id, instr);
       if (index(instr.opcode) < static_cast<std::uint32_t>(op::Shared::Count))
         checkSharedOpcode(instr);
+      hasLeft |= description_.is(instr, OpcodeFlag::Return) && description_.is(instr, OpcodeFlag::Barrier) &&
+                 !target_.isPredicated(instr);
     }
     checkAsmGotoTargets(id);
   }
