@@ -33,13 +33,13 @@ void continueHeader(Cursor& in, const char* start) {
 }
 
 /// What stands before a function's name.
-struct Prefix {
+struct NamePrefix {
   bool isLocal = false, isReplaceable = false, bindsLocally = false;
   std::string_view callingConvention;
 };
 
-Prefix readPrefix(Cursor& in) {
-  Prefix prefix;
+NamePrefix readPrefix(Cursor& in) {
+  NamePrefix prefix;
   const char* start = in.at();
   for (continueHeader(in, start); in.peek() != '@'; continueHeader(in, start)) {
     if (in.peek() == '%' || in.peek() == '!')
@@ -217,7 +217,7 @@ void EmbeddedIr::readMetadata(Cursor& in) {
 
 void EmbeddedIr::readFunction(Cursor& in, bool isDefinition) {
   const char* header = in.at();
-  const Prefix prefix = readPrefix(in);
+  const NamePrefix prefix = readPrefix(in);
   in.take('@');
   std::string storage;
   globals_[unescapeName(in.name("the function's name"), storage)] = functions_.size();
