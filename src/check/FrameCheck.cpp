@@ -242,6 +242,7 @@ private:
   }
 
   void runCall(const Instr& call) {
+    state_.loseMovingCells();
     if (!description_.is(call, OpcodeFlag::Pseudo))
       for (const PhysReg link : description_.implicitDefs(call.opcode))
         links_.insertAll(description_.units(link));

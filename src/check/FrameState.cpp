@@ -4,6 +4,9 @@
 
 namespace mcr::check {
 
+/// No real address has this alignment.
+constexpr StackAddress kMovingTop{.alignment = 0};
+
 using Kind = FrameValue::Kind;
 
 FrameState::FrameState(const Comparison& comparison, const StackRules& rules, const UnitSet& calleeSaved)
@@ -118,16 +121,25 @@ void FrameState::gatherContents(PhysReg reg, Fact place) {
       arrive(fact.value);
 }
 
+/// After a variable-sized allocation, the words that a callee may write are known by their distance from the
+/// stack pointer, until that moves or a call is made.
+std::optional<StackAddress> FrameState::cellAt(const Sum& sum, std::uint32_t bytes) const {
+  if (sum.base == rules_.pointer && sum.index == PhysReg::None && sum.offset >= 0 &&
+      sum.offset + bytes <= rules_.calleeArea && !stackPointer())
+    return kMovingTop + sum.offset;
+  return addressOf(sum);
+}
+
 void FrameState::gather(const Effect& effect) {
   const Sum& operands = effect.operands;
   if (effect.kind == Effect::Kind::Store) {
-    if (const std::optional<StackAddress> cell = addressOf(operands)) {
+    if (const std::optional<StackAddress> cell = cellAt(operands, effect.bytes)) {
       stores_.emplace_back(*cell, effect.bytes);
       if (effect.reg != PhysReg::None)
         gatherContents(effect.reg, {PhysReg::None, effect.bytes, *cell, {}});
     }
   } else if (effect.kind == Effect::Kind::Load) {
-    const std::optional<StackAddress> cell = addressOf(operands);
+    const std::optional<StackAddress> cell = cellAt(operands, effect.bytes);
     for (const Fact& fact : facts_)
       if (fact.reg == PhysReg::None && fact.cell == cell && fact.bytes == effect.bytes)
         arriving_.push_back({effect.reg, 0, {}, fact.value});
@@ -166,6 +178,8 @@ void FrameState::run(const Instr& instr, std::span<const Effect> effects, std::v
 }
 
 void FrameState::wipe(PhysReg reg) {
+  if (reg == rules_.pointer)
+    loseMovingCells();
   for (const RegUnit unit : c_.description.units(reg)) {
     if (defined.contains(unit))
       displaced.insert(unit);
@@ -240,7 +254,12 @@ void FrameState::adopt(PhysReg reg) {
   });
 }
 
-void FrameState::loseStackPointer() { forget(c_.description.units(rules_.pointer).front(), false); }
+void FrameState::loseMovingCells() { overwrite(kMovingTop, rules_.calleeArea); }
+
+void FrameState::loseStackPointer() {
+  loseMovingCells();
+  forget(c_.description.units(rules_.pointer).front(), false);
+}
 
 void FrameState::overwrite(const StackAddress& start, std::int64_t bytes) {
   dropFacts([&](const Fact& fact) {

@@ -71,6 +71,8 @@ public:
   /// The input's register has a new value, which instructions given to `run` have put there.
   void adopt(PhysReg reg);
   void loseStackPointer();
+  /// Forgets what was stored relative to an unknown stack pointer.
+  void loseMovingCells();
   void overwrite(const StackAddress& start, std::int64_t bytes);
   void loseCellsBelow(const StackAddress& limit);
 
@@ -89,6 +91,7 @@ private:
   std::optional<FrameValue> shift(const FrameValue& value, std::int64_t count) const;
   std::optional<FrameValue> compute(const Effect& effect) const;
   FrameValue number(std::uint64_t bits) const;
+  std::optional<StackAddress> cellAt(const Sum& sum, std::uint32_t bytes) const;
   void gatherContents(PhysReg reg, Fact place);
   void gather(const Effect& effect);
   void wipe(PhysReg reg);

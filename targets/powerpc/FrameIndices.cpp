@@ -57,6 +57,8 @@ struct Addressing {
 
 FrameAddress PowerPcFrame::locate(FrameId object, const FramePoint& point) const {
   const FrameObject& info = fn.frame.objects[object];
+  if (sheltersInLink_ && hasAlloca_ && object == emergencySlots[1])
+    return {words_.stackPointer(), subtarget_.linkOffset()};
   if (info.isFixed && rules_.realigns())
     return {rules_.basePointer, info.offset};
   return {rules_.framePointer != PhysReg::None ? rules_.framePointer : words_.stackPointer(),

@@ -99,13 +99,20 @@ UnitSet RegisterFile::findLastResorts(const Function& fn) const {
     for (const Instr& instr : llvm::reverse(fn.blocks[block].instrs)) {
       LiveUnits around = live;
       around.accumulate(instr);
-      const LiveUnits after = live;
+      LiveUnits writing = live;
       live.stepBackward(instr);
+      LiveUnits reading = live;
+      for (const Operand& operand : instr.operands()) {
+        if (operand.isPhysical() && operand.isDef())
+          writing.units.insertAll(description_.units(operand.phys()));
+        if (operand.isPhysical() && operand.has(RegFlag::EarlyClobber))
+          reading.units.insertAll(description_.units(operand.phys()));
+      }
       const auto values = instr.isDebug() ? 0 : std::ranges::count_if(instr.operands(), &Operand::isVirtual);
       for (const Operand& operand : instr.operands()) {
         if (values == 0 || !operand.isVirtual())
           continue;
-        for (const LiveUnits* fixed : {&std::as_const(around), operand.isDef() ? &after : &live}) {
+        for (const LiveUnits* fixed : {&around, operand.isDef() ? &writing : &reading}) {
           auto missing = values;
           for (const Candidate& candidate : classes_[slotOf(fn.vregs[operand.virt()].regClass)].order) {
             if (!fixed->isFree(candidate.reg))
