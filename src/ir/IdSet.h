@@ -41,7 +41,12 @@ public:
     return found;
   }
 
-  constexpr bool empty() const { return *this == IdSet{}; }
+  constexpr bool empty() const {
+    std::uint64_t any = 0;
+    for (const std::uint64_t word : words)
+      any |= word;
+    return any == 0;
+  }
   constexpr bool intersects(const IdSet& other) const { return !(*this & other).empty(); }
   constexpr IdSet& operator|=(const IdSet& other) {
     for (std::size_t i = 0; i < words.size(); ++i)
@@ -61,7 +66,13 @@ public:
   friend constexpr IdSet operator|(IdSet a, const IdSet& b) { return a |= b; }
   friend constexpr IdSet operator&(IdSet a, const IdSet& b) { return a &= b; }
   friend constexpr IdSet operator-(IdSet a, const IdSet& b) { return a -= b; }
-  constexpr bool operator==(const IdSet&) const = default;
+  /// The default would call `memcmp`.
+  constexpr bool operator==(const IdSet& other) const {
+    std::uint64_t different = 0;
+    for (std::size_t i = 0; i < words.size(); ++i)
+      different |= words[i] ^ other.words[i];
+    return different == 0;
+  }
 
   /// Visits the members in ascending order.
   template <class Visit>

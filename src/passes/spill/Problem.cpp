@@ -1,6 +1,7 @@
 #include "passes/spill/Problem.h"
 
 #include "analysis/UnitLiveness.h"
+#include "ir/Error.h"
 #include "passes/spill/Ties.h"
 
 #include <algorithm>
@@ -29,6 +30,7 @@ Problem::Problem(Function& fn, const Target& target, bool rematerialize)
   cutIntoSteps();
   foldable.resize(refs.size());
   linkReads();
+  requireEarlyEdgesIntact();
   if (rematerialize)
     findRecipes();
   if (!fn.tracksRegLiveness || !findFixedCells()) {
@@ -132,6 +134,31 @@ void Problem::linkReads() {
     }
     for (const VReg value : liveness.liveIn(block))
       nextRead[value] = Ref::kNever;
+  }
+}
+
+/// Liveness takes every edge to leave at the end of its block, as llc does. That is wrong for a value which is
+/// overwritten after the call or the assembly at which the edge really leaves.
+void Problem::requireEarlyEdgesIntact() const {
+  IdVector<VReg, std::uint32_t> writes;
+  for (const BlockId block : flow.order()) {
+    const std::optional<std::size_t> exit = earlyExit(fn, fn.blocks[block], description);
+    if (!exit)
+      continue;
+    if (writes.empty()) {
+      writes.resize(fn.vregs.size());
+      for (const BlockId other : flow.order())
+        for (const Ref& ref : refsOf(other))
+          writes[ref.value] += ref.writes && instrAt(other, ref.step).opcode != op::IMPLICIT_DEF ? 1 : 0;
+    }
+    for (const Ref& ref : refsOf(block)) {
+      if (!ref.writes || steps[ref.step].firstInstr <= *exit || writes[ref.value] < 2)
+        continue;
+      for (const Successor& successor : fn.blocks[block].successors)
+        if (const Block& to = fn.blocks[successor.block]; (to.isLandingPad || to.isAsmGotoTarget) &&
+            std::ranges::binary_search(liveness.liveIn(successor.block), ref.value))
+          refuse(instrAt(block, ref.step).where(), "a value that a landing pad or an 'asm goto' target reads is overwritten after the jump to it; start a new block before this instruction");
+    }
   }
 }
 

@@ -141,6 +141,7 @@ private:
   void cutIntoSteps();
   void addRefs(std::span<const Instr> instrs);
   void linkReads();
+  void requireEarlyEdgesIntact() const;
   void findRecipes();
   void dropRecipesWithoutBase();
   bool findFixedCells();
