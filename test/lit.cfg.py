@@ -48,4 +48,5 @@ if lit_config.params.get("sanitize"):
     config.available_features.add("sanitizer")
     # LLVM's libraries are not instrumented, so they do not lift the poison that its inline allocators lay.
     # They also install a signal stack of their own, which the sanitizer would try to free.
-    config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0:use_sigaltstack=0:" + os.environ.get("ASAN_OPTIONS", "")
+    needed = "allow_user_poisoning=0:use_sigaltstack=0:"
+    config.environment["ASAN_OPTIONS"] = needed + os.environ.get("ASAN_OPTIONS", "")

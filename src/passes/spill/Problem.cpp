@@ -137,8 +137,8 @@ void Problem::linkReads() {
   }
 }
 
-/// Liveness takes every edge to leave at the end of its block, as llc does. That is wrong for a value which is
-/// overwritten after the call or the assembly at which the edge really leaves.
+/// Liveness takes every edge to leave at the end of its block, as llc does. That is wrong for a value which
+/// is overwritten after the call or the assembly at which the edge really leaves.
 void Problem::requireEarlyEdgesIntact() const {
   IdVector<VReg, std::uint32_t> writes;
   for (const BlockId block : flow.order()) {
@@ -155,9 +155,12 @@ void Problem::requireEarlyEdgesIntact() const {
       if (!ref.writes || steps[ref.step].firstInstr <= *exit || writes[ref.value] < 2)
         continue;
       for (const Successor& successor : fn.blocks[block].successors)
-        if (const Block& to = fn.blocks[successor.block]; (to.isLandingPad || to.isAsmGotoTarget) &&
+        if (const Block& to = fn.blocks[successor.block];
+            (to.isLandingPad || to.isAsmGotoTarget) &&
             std::ranges::binary_search(liveness.liveIn(successor.block), ref.value))
-          refuse(instrAt(block, ref.step).where(), "a value that a landing pad or an 'asm goto' target reads is overwritten after the jump to it; start a new block before this instruction");
+          refuse(instrAt(block, ref.step).where(),
+                 "a value that a landing pad or an 'asm goto' target reads is overwritten after the jump to "
+                 "it; start a new block before this instruction");
     }
   }
 }
