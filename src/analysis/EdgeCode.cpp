@@ -157,12 +157,14 @@ EdgeSite EdgeCode::siteIntoJoin(const Edge& edge, BlockId next, bool inOwnTable,
   if (leavesEarlyFor(fn_, from, edge.to, description))
     return canRetargetAssembly(edge, next) ? EdgeSite::NewBlock : EdgeSite::Nowhere;
 
-  bool namesRegister = false, redirectable = true;
+  // A block may list a successor that it has no way to reach.
+  bool namesRegister = false, redirectable = true, isReached = edge.to == next && fallsThrough(from, target_);
   for (const Instr& instr : terminators(from, description)) {
     if (instr.isDebug())
       continue;
     namesRegister |= std::ranges::any_of(
         instr.operands(), [](const Operand& operand) { return operand.isReg() && !operand.reg().isNone(); });
+    isReached |= description.is(instr, OpcodeFlag::IndirectBranch) || names(instr, edge.to);
     if (description.is(instr, OpcodeFlag::IndirectBranch))
       redirectable &= inOwnTable && !inSharedTable && !to.isAddressTaken;
     else if (names(instr, edge.to))
@@ -170,7 +172,7 @@ EdgeSite EdgeCode::siteIntoJoin(const Edge& edge, BlockId next, bool inOwnTable,
   }
   if (!namesRegister && flow_.out(edge.from).size() == 1)
     return EdgeSite::EndOfSource;
-  return redirectable && !inSharedTable ? EdgeSite::NewBlock : EdgeSite::Nowhere;
+  return isReached && redirectable && !inSharedTable ? EdgeSite::NewBlock : EdgeSite::Nowhere;
 }
 
 /// Only results need a block of their own: other values can be put in place before the assembly.

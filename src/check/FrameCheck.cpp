@@ -33,6 +33,17 @@ public:
   }
 
   void run() {
+    try {
+      runBlocks();
+    } catch (const InternalError&) {
+      if (suspect_)
+        throw InputError(*suspect_);
+      throw;
+    }
+  }
+
+private:
+  void runBlocks() {
     leave(c_.after.entry(), saveFacts());
     for (bool again = true; std::exchange(again, false);)
       for (auto at = blocks_.postorder().rbegin(); at != blocks_.postorder().rend(); ++at) {
@@ -49,7 +60,14 @@ public:
     map_.checkOverlaps();
   }
 
-private:
+  /// The input breaks a rule on which the frame relies. That may be harmless, but if the check fails, it is
+  /// the cause.
+  void suspect(const Instr& original, const char* message) { suspect_ = {original.where(), message}; }
+  void suspectOwnStep(const Instr& original) {
+    suspect(original, "the function moves the stack pointer itself, and would not return with the stack as "
+                      "it found it; if it has its frame, set 'isCalleeSavedInfoValid: true'");
+  }
+
   static constexpr std::uint32_t kUnreached = 0xffffffff;
   /// Few blocks change the facts, so they share lists.
   struct Start {
@@ -160,7 +178,7 @@ private:
       if (operand.isPhysical() && operand.isDef() && !operand.isImplicit() &&
           c_.reserved.contains(operand.phys()) && !description_.overlap(operand.phys(), rules_.pointer) &&
           state_.addressOf({operand.phys()}))
-        ownPointer_ = &original;
+        suspect(original, "the instruction overwrites a register that points to this function's frame");
   }
 
   void passOver(const Instr& original) {
@@ -222,7 +240,7 @@ private:
     if (movesStack && !isCall && !instr.isInlineAsm() && !description_.is(instr, kCallFrame)) {
       moveStack(instr, !instr.isCopy());
       if (!effects_.empty() && !argumentBytes_ && !stackMoves_)
-        ownStep_ = &instr;
+        suspectOwnStep(instr);
     }
   }
 
@@ -299,15 +317,7 @@ private:
     }();
     if (c_.before.callsEhReturn || c_.before.declaration.has("naked"))
       return;
-    const bool isUnbalanced = taken.stackPointer() != StackAddress{.offset = rules_.entryOffset};
-    if ((isUnbalanced || !(taken.overwritten - results).empty()) && ownStep_ != nullptr)
-      refuse(ownStep_->where(),
-             "the function moves the stack pointer itself, and would not return with the stack "
-             "as it found it; if it has its frame, set 'isCalleeSavedInfoValid: true'");
-    if ((isUnbalanced || !(taken.overwritten - results).empty()) && ownPointer_ != nullptr)
-      refuse(ownPointer_->where(),
-             "the instruction overwrites a register that points to this function's frame");
-    if (isUnbalanced)
+    if (taken.stackPointer() != StackAddress{.offset = rules_.entryOffset})
       c_.fail(made, "leaves the function without restoring the stack pointer");
     if (const UnitSet lost = taken.overwritten - results; !lost.empty())
       for (const PhysReg reg : c_.target.calleeSaved(c_.before))
@@ -327,6 +337,11 @@ private:
   /// `code` starts and ends with an instruction that stands for `original`.
   void runReplacement(const Instr& original, std::span<const Instr> code) {
     match_.checkReplacement(original, code);
+    if (hasFrameIndex(original) && std::ranges::any_of(original.operands(), [&](const Operand& operand) {
+          return operand.isDef() && operand.isPhysical() && !operand.isImplicit() &&
+                 description_.overlap(operand.phys(), rules_.pointer);
+        }))
+      suspectOwnStep(original);
     references_.clear();
     for (std::size_t at = 0; at < original.numOperands; ++at)
       if (original[at].isFrame() && !description_.is(original, OpcodeFlag::Meta) &&
@@ -415,9 +430,17 @@ private:
       c_.fail(reference.instr != nullptr ? *reference.instr : last,
               "reaches for " + c_.nameOf(object) +
                   " through a register that is not known to point into the frame");
-    const StackAddress start = *reference.address + -reference.displacement;
+    const StackAddress start =
+        state_.moved(*reference.address, -static_cast<std::uint64_t>(reference.displacement));
     map_.noteObject(*reference.instr, object, start, !description_.is(original, kAccesses));
     const FrameObject& info = c_.before.frame.objects[object];
+    for (const Effect& effect : effects_)
+      if (effect.kind == Effect::Kind::Store && !info.isFixed &&
+          description_.is(original, OpcodeFlag::MayStore) &&
+          (reference.displacement < 0 ||
+           static_cast<std::uint64_t>(reference.displacement) + effect.bytes > info.size))
+        suspect(original,
+                "the instruction writes outside its frame object, over something that the frame needs");
     if (reference.top && description_.is(original, kAccesses) && info.size != 0)
       map_.checkAccess(*reference.instr, object, start, *reference.top);
     if (info.isFixed && description_.is(original, OpcodeFlag::MayStore) &&
@@ -439,9 +462,7 @@ private:
   std::vector<std::vector<Fact>> factLists_;
   std::uint32_t loadedFacts_ = kUnreached;
   const bool stackMoves_;
-  /// An instruction of the input that steps the stack pointer outside any call sequence.
-  const Instr* ownStep_ = nullptr;
-  const Instr* ownPointer_ = nullptr; ///< One that overwrites the frame or base pointer.
+  std::optional<InputError> suspect_;
 
   std::span<const Instr> input_; ///< What is left of the block.
   bool hasReturned_ = false;     ///< The block always does, whatever successors it lists.

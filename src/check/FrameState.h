@@ -50,6 +50,11 @@ public:
   FrameState(const Comparison& comparison, const StackRules& rules, const UnitSet& calleeSaved);
 
   std::optional<StackAddress> addressOf(const Sum& sum) const;
+  /// Wraps around as a pointer does.
+  StackAddress moved(StackAddress address, std::uint64_t bytes) const {
+    address.offset = number(address.offset + bytes).address.offset;
+    return address;
+  }
   std::optional<StackAddress> stackPointer() const { return addressOf({rules_.pointer}); }
 
   /// Runs an instruction that the frame pass has made or changed. Appends the cells in which it saves

@@ -145,6 +145,7 @@ inline bool InstrMatch::mayBecome(std::size_t at, std::size_t partner) const {
     return false;
   // A physical register may be replaced only where the opcode offers a choice.
   return old.isVirtual() || was->isInMemory(at) ||
+         (old.isTied() && old.isUse() && was->form[old.tiedTo].isVirtual()) ||
          (!old.isImplicit() && !c_.reserved.contains(old.phys()) &&
           c_.description.operandClass(was->form.opcode, at) != RegClassId::None);
 }

@@ -65,6 +65,9 @@ FrameAddress ArmFrame::locate(FrameId object, const FramePoint& point) const {
 
 ArmFrame::Reference ArmFrame::resolve(const Instr& instr, std::size_t at, std::int64_t shift) const {
   const std::optional<OffsetField> field = offsetField(description, instr, at);
+  if (std::ranges::count(instr.operands(), OperandKind::WideImmediate, &Operand::kind) != 0 &&
+      !instr.isInlineAsm())
+    refuse(instr.where(), "the offset from the frame does not fit in 32 bits");
   const RegClassId baseClass = description.operandClass(instr.opcode, at);
   const auto fits = [&](FrameAddress address) {
     if (isThumb1Word(instr) && address.base != reg::SP)

@@ -38,6 +38,11 @@ void HexagonFrame::plan(const FrameUsage& usage) {
   if (options_.isMusl)
     saveArea_ = findSaveArea(fn);
   chooseAlignedBase(body);
+  // Such an object's offset counts from r30, so there has to be a linkage.
+  const bool namesLinkage =
+      body.namesLinkage || std::ranges::any_of(frame.objects, [](const FrameObject& object) {
+        return object.isFixed && !object.isRemoved && object.offset < kLinkage;
+      });
 
   std::int64_t depth = planEmergencySlots(body, planSaves(usage));
   depth = placeLocals(depth, usage, stackMoves_ ? Base::Above : Base::Below);
@@ -48,9 +53,9 @@ void HexagonFrame::plan(const FrameUsage& usage) {
 
   const bool keepsFramePointer = size_ > 0 && fn.declaration.attribute("frame-pointer") == "all";
   llcExpectsLink_ = frame.hasCalls || frame.hasVariableSizedObjects() || isRealigned() || keepsFramePointer;
-  isLinked_ = llcExpectsLink_ || body.namesLinkage || body.needsScratchVector || stackMoves_ || saveArea_ ||
+  isLinked_ = llcExpectsLink_ || namesLinkage || body.needsScratchVector || stackMoves_ || saveArea_ ||
               frame.isFrameAddressTaken || fn.callsEhReturn;
-  isStaged_ = savesPerPath() && (isLinked_ || size_ != 0) && !body.namesLinkage && !body.needsScratchVector &&
+  isStaged_ = savesPerPath() && (isLinked_ || size_ != 0) && !namesLinkage && !body.needsScratchVector &&
               emergencySlots.empty();
   expandsCopies = body.hasIndirectCopy;
 }

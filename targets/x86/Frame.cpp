@@ -4,6 +4,8 @@
 #include "ir/Error.h"
 #include "target/Attributes.h"
 #include "target/StackProbes.h"
+#include "x86/Address.h"
+#include "x86/Operands.h"
 #include "x86/Scrubbing.h"
 #include "x86/Statepoints.h"
 
@@ -93,7 +95,7 @@ void X86Frame::plan(const FrameUsage& usage) {
   topDepth_ += roomForTailCalls();
   linkedDepth_ = topDepth_ + (hasFramePointer_ ? words_.size : 0);
   const std::int64_t savesEnd = placeSaves(usage);
-  if (x86_.is64Bit && estimateLocals() + fn.frame.maxCallFrameSize.value_or(0) >= kHugeFrame)
+  if (x86_.is64Bit && (reachesFar_ || estimateLocals() + fn.frame.maxCallFrameSize.value_or(0) >= kHugeFrame))
     addEmergencySlot(rc::GR64);
   chooseDepths(
       placeLocals(savesEnd, usage, hasFramePointer_ && !registers_.realigns ? Base::Above : Base::Below));
@@ -122,15 +124,21 @@ void X86Frame::scanBody() {
     hasLandingPads_ |= block.isLandingPad;
     bool inCallSequence = block.callFrameSize != 0;
     std::int64_t moved = 0;
+    std::int64_t announced = 0, pushed = 0;
     for (const Instr& instr : block.instrs) {
       if (!description.is(instr, OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy)) {
         noteInstr(instr, inCallSequence);
         if (writesStackPointer_ && !hasFramePointer_ && !inCallSequence)
           followOwnSteps(instr, moved);
+        pushed += announced != 0 ? pushedBytes(instr.opcode) : 0;
         continue;
       }
       inCallSequence = description.is(instr, OpcodeFlag::CallFrameSetup);
-      pushesArguments_ |= pushesArguments(description, instr);
+      if (!inCallSequence && pushed != announced)
+        refuse(instr.where(), "the call sequence does not push as many bytes as it announced");
+      announced = pushesArguments(description, instr) ? instr[2].imm() : 0;
+      pushed = 0;
+      pushesArguments_ |= announced != 0;
       if (inCallSequence && instr[1].isImm() && instr[1].imm() != 0)
         refuse(instr.where(), "'inalloca' arguments are not supported");
     }
@@ -138,6 +146,13 @@ void X86Frame::scanBody() {
 }
 
 void X86Frame::noteInstr(const Instr& instr, bool inCallSequence) {
+  const auto isFar = [](std::int64_t offset) {
+    return offset <= -kHugeFrame / 2 || offset >= kHugeFrame / 2;
+  };
+  for (std::size_t at = 0; at + AddressSize <= instr.numOperands; ++at)
+    if (instr[at].isFrame())
+      reachesFar_ |= isFar(fn.frame.objects[instr[at].frame()].offset) ||
+                     (isNumber(instr[at + Displacement]) && isFar(fn.immediateOf(instr[at + Displacement])));
   if (description.is(instr, OpcodeFlag::Return))
     return;
   if (instr.opcode == op::STATEPOINT) {

@@ -86,6 +86,7 @@ private:
   bool pushesArguments_ = false;
   bool hasLandingPads_ = false;
   bool hasStatepoints_ = false;
+  bool reachesFar_ = false;         ///< Some address may need a temporary, however small the frame is.
   bool writesStackPointer_ = false; ///< The body does, other than for calls.
   std::uint32_t redZone_ = 0;
   std::uint64_t alignment_ = 0; ///< What a realigned frame is aligned to.

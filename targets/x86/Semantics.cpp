@@ -209,7 +209,7 @@ private:
       return;
     case op::ADJCALLSTACKUP64:
     case op::ADJCALLSTACKUP32:
-      if (instr[1].imm() != 0)
+      if (instr[1].isImm() && instr[1].imm() > 0)
         out.push_back(Effect::set(sp_, {sp_, instr[1].imm()}));
       return;
     default: return;

@@ -184,6 +184,14 @@ void BlockLowering::leave(const Block& block, const Instr& exit) {
     refuse(exit.where(), "a conditional return or tail call cannot take the frame down");
   if (!made_.empty())
     made_.back().origin = exit.origin;
+  // The caller goes on to use a restored register, even one that the return reads.
+  for (Operand& operand : made_.empty() ? std::span<Operand>{} : made_.back().operands())
+    if (operand.isPhysical() && operand.isKill() &&
+        std::ranges::any_of(hooks_.saves, [&](const SavedRegister& save) {
+          return fn_.frame.objects[save.slot].calleeSavedRestored &&
+                 description_.overlap(save.reg, operand.phys());
+        }))
+      operand.set(RegFlag::Last, false);
   for (const Instr& instr : made_)
     append(instr);
   point_ = body;

@@ -48,7 +48,7 @@ public:
     showUnsaved(fn_.blocks[fn_.entry()], FrameState{});
     hooks_->finish();
     // A temporary may have been the undefined half of a register that is later read whole.
-    if (usedTemporaries && target_.tracksLanes())
+    if ((usedTemporaries && target_.tracksLanes()) || survey_.readsCallFrameResult)
       deriveLiveness(fn_, target_);
   }
 

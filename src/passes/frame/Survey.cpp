@@ -8,6 +8,8 @@
 namespace mcr::frame {
 namespace {
 
+constexpr std::int32_t kSmallestWord = 4;
+
 bool asksForAlignedStack(const Instr& assembly) {
   constexpr std::int32_t kAlignStack = 2;
   return assembly.numOperands > 1 && assembly[1].isImm() && (assembly[1].imm() & kAlignStack) != 0;
@@ -39,6 +41,7 @@ private:
       facts.startsInCallSequence = true;
     inCallSequence_ = facts.needsAlignedStack = facts.needsLowering = facts.startsInCallSequence;
     followsCall_ = false;
+    openedWith_.reset();
     for (const Instr& instr : fn_.blocks[block].instrs) {
       if (instr.isDebug()) {
         facts.needsLowering |= std::ranges::any_of(instr.operands(), &Operand::isFrame);
@@ -59,6 +62,8 @@ private:
     facts.needsLowering |=
         info.has(Pseudo | Call | Return | CallFrameSetup | CallFrameDestroy) && !instr.isCopy();
     if (info.has(Return)) {
+      if (inCallSequence_ && !info.has(Call))
+        refuse(instr.where(), "the function returns inside a call sequence");
       facts.returns = true;
       // A tail call leaves after the frame has gone, and locals with it.
       return;
@@ -87,6 +92,16 @@ private:
              opens ? "a call sequence opens inside another" : "no call sequence is open here");
     if (!std::exchange(followsCall_, false) && !opens && pseudo[1].isImm() && pseudo[1].imm() > 0)
       refuse(pseudo.where(), "the callee is said to pop bytes, but no call comes before this in the block");
+    if (!opens && pseudo[1].isImm() && pseudo[1].imm() > 0 &&
+        (pseudo[1].imm() > pseudo[0].imm() || pseudo[1].imm() % kSmallestWord != 0))
+      refuse(pseudo.where(), "the callee can only pop whole words that it was passed");
+    if (!opens && openedWith_ && *openedWith_ != pseudo[0].imm())
+      refuse(pseudo.where(), "the call sequence was opened with " + std::to_string(*openedWith_) +
+                                 " bytes, not " + std::to_string(pseudo[0].imm()));
+    openedWith_ = opens ? std::optional(pseudo[0].imm()) : std::nullopt;
+    for (const Operand& operand : pseudo.operands())
+      result_.readsCallFrameResult |=
+          operand.isPhysical() && operand.isDef() && !operand.isDead() && !reserved_.contains(operand.phys());
     largestCallFrame_ = std::max<std::uint32_t>(largestCallFrame_, pseudo[0].imm());
   }
 
@@ -117,6 +132,7 @@ private:
   Survey result_;
   std::vector<BlockId> withAssembly_;
   std::uint32_t largestCallFrame_ = 0;
+  std::optional<std::int32_t> openedWith_; ///< The size of a sequence that this block has opened.
   bool inCallSequence_ = false, followsCall_ = false;
 };
 

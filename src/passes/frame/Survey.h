@@ -22,6 +22,8 @@ struct BlockFacts {
 struct Survey {
   FrameUsage usage;
   IdVector<BlockId, BlockFacts> blocks;
+  /// The flags or the like that a call-frame pseudo leaves are live, though the pseudo may vanish.
+  bool readsCallFrameResult = false;
 };
 
 /// Also brings the frame's facts about calls up to date.
