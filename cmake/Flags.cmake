@@ -35,6 +35,11 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT MCREWRITE_SANITIZE AND NOT MCREWR
   # rewriting a small file does.
   add_compile_options(-fno-pie -ffunction-sections -fdata-sections)
   add_link_options(-no-pie -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:--as-needed)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # With its usual limits it stops inlining even one-line accessors.
+    add_compile_options(--param=inline-unit-growth=200 --param=large-function-growth=400
+                        --param=early-inlining-insns=30)
+  endif()
   if(MCREWRITE_LTO)
     include(CheckIPOSupported)
     check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION LANGUAGES CXX)

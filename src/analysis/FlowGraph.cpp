@@ -38,7 +38,7 @@ void FlowGraph::linkEdges(const Function& fn) {
   IdVector<BlockId, std::uint32_t> latestInto(fn.blocks.size(), kUnvisited);
   edges_.reserve(2 * fn.layout.size());
   for (const BlockId from : fn.layout) {
-    const std::vector<Successor>& successors = fn.blocks[from].successors;
+    const std::span<const Successor> successors = fn.blocks[from].successors;
     const auto first = static_cast<std::uint32_t>(edges_.size());
     float total = 0;
     for (const Successor& successor : successors) {

@@ -14,7 +14,7 @@ inline std::vector<BlockId> postorder(const Function& fn) {
   seen[fn.entry()] = 1;
   while (!path.empty()) {
     auto& [block, taken] = path.back();
-    const std::vector<Successor>& successors = fn.blocks[block].successors;
+    const std::span<const Successor> successors = fn.blocks[block].successors;
     if (taken == successors.size()) {
       order.push_back(block);
       path.pop_back();

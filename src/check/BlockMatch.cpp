@@ -90,7 +90,7 @@ void BlockMatch::findPostorder() {
   postorder_.reserve(c_.after.layout.size());
   while (!path.empty()) {
     auto& [block, next] = path.back();
-    const std::vector<Successor>& successors = c_.after.blocks[block].successors;
+    const std::span<const Successor> successors = c_.after.blocks[block].successors;
     if (next == successors.size()) {
       postorder_.push_back(block);
       path.pop_back();

@@ -20,6 +20,20 @@ void verifyOutput(const Function& fn, const Target& target) {
   }
 }
 
+void compare(Rewrite rewrite, check::Comparison& comparison) {
+  const check::BlockMatch blocks(comparison);
+  switch (rewrite) {
+  case Rewrite::SsaLowering:
+    verifyOutput(comparison.after, comparison.target);
+    check::checkValues(comparison, blocks, false);
+    return;
+  case Rewrite::Allocation: check::checkValues(comparison, blocks, true); break;
+  case Rewrite::Frame: check::checkFrame(comparison, blocks); break;
+  case Rewrite::Transfers: check::checkTransfers(comparison, blocks); break;
+  }
+  check::checkLivenessFlags(comparison, blocks);
+}
+
 } // namespace
 
 Function beginRewrite(Function& fn) {
@@ -38,17 +52,12 @@ void checkRewrite(Rewrite rewrite, const Function& before, Function& after, cons
   if (before.layout.empty() || after.layout.empty())
     bug(before.where, "the function has gained or lost its body");
   check::Comparison comparison(before, after, target);
-  const check::BlockMatch blocks(comparison);
-  switch (rewrite) {
-  case Rewrite::SsaLowering:
-    verifyOutput(after, target);
-    check::checkValues(comparison, blocks, false);
-    return;
-  case Rewrite::Allocation: check::checkValues(comparison, blocks, true); break;
-  case Rewrite::Frame: check::checkFrame(comparison, blocks); break;
-  case Rewrite::Transfers: check::checkTransfers(comparison, blocks); break;
+  try {
+    compare(rewrite, comparison);
+  } catch (const InternalError&) {
+    check::refuseFalseFlags(comparison);
+    throw;
   }
-  check::checkLivenessFlags(comparison, blocks);
 }
 
 } // namespace mcr

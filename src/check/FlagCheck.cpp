@@ -3,6 +3,8 @@
 // fault.
 #include "check/FlagCheck.h"
 
+#include "ir/Error.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -20,9 +22,9 @@ struct Fault {
 /// more.
 class FlagCheck {
 public:
-  FlagCheck(const Comparison& comparison, const Function& fn)
-      : description_(comparison.description), reserved_(comparison.reserved), fn_(fn),
-        input_(comparison.before), numbers_(description_.unitRoots.size(), kUnnumbered) {}
+  FlagCheck(const Comparison& comparison, const Function& fn, bool checksLiveIns = true)
+      : description_(comparison.description), reserved_(comparison.reserved), checksLiveIns_(checksLiveIns),
+        fn_(fn), input_(comparison.before), numbers_(description_.unitRoots.size(), kUnnumbered) {}
 
   std::optional<Fault> run(std::span<const BlockId> postorder) {
     for (; !fault_ && (firstNumber_ == 0 || firstNumber_ < units_.size()); firstNumber_ += 64) {
@@ -190,7 +192,7 @@ private:
     const Units units = unitsOf(reg);
     if ((units & sets.givenUp) != 0)
       report(block, &instr, reg, " after a kill or dead flag");
-    if ((units & sets.liveOut) == 0 && !straddling_.contains(reg))
+    if (checksLiveIns_ && (units & sets.liveOut) == 0 && !straddling_.contains(reg))
       report(block, &instr, reg, ", which is neither live into the block nor defined");
     Units changed = sets.changed;
     for (auto call = calls_.rbegin();
@@ -209,7 +211,7 @@ private:
       const Units givenUp = from.givenUp | (from.arriving & ~from.changed);
       for (const Successor& successor : fn_.blocks[*at].successors) {
         Sets& to = sets_[successor.block];
-        Units arriving = givenUp | (from.liveOut & ~to.liveIn);
+        Units arriving = givenUp | (checksLiveIns_ ? from.liveOut & ~to.liveIn : 0);
         // The unwinder defines some of a landing pad's live-ins.
         if (fn_.blocks[successor.block].isLandingPad)
           arriving &= ~(to.liveIn & from.changed);
@@ -224,6 +226,7 @@ private:
 
   const Description& description_;
   const RegSet& reserved_;
+  bool checksLiveIns_;
   const Function &fn_, &input_;
   IdVector<RegUnit, std::uint16_t> numbers_;
   std::vector<RegUnit> units_;
@@ -238,6 +241,14 @@ private:
 };
 
 } // namespace
+
+void refuseFalseFlags(const Comparison& comparison) {
+  const Function& input = comparison.before;
+  const std::vector<BlockId> backward(input.layout.rbegin(), input.layout.rend());
+  if (const std::optional<Fault> fault = FlagCheck(comparison, input, false).run(backward))
+    refuse(fault->instr != nullptr ? fault->instr->where() : input.blocks[fault->block].where,
+           comparison.nameOf(fault->reg) + " is needed here, after it was marked 'killed' or 'dead'");
+}
 
 void checkLivenessFlags(const Comparison& comparison, const BlockMatch& blocks) {
   const Function& before = comparison.before;

@@ -9,4 +9,7 @@ namespace mcr::check {
 /// had such a fault.
 void checkLivenessFlags(const Comparison& comparison, const BlockMatch& blocks);
 
+/// Passes rely on the input's flags. Where a check has failed, this blames one that is false.
+void refuseFalseFlags(const Comparison& comparison);
+
 } // namespace mcr::check

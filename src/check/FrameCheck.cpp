@@ -174,7 +174,13 @@ private:
       passOver(input_.front());
     input_ = input_.subspan(1);
     noteCallFrame(original);
-    for (const Operand& operand : original.operands())
+    // Apart from assembly, explicit results come first.
+    const std::size_t results =
+        original.isInlineAsm() || description_.is(original, OpcodeFlag::VariadicOperandsAreDefs)
+            ? original.numOperands
+            : description_.info(original.opcode).numDefs;
+    for (const Operand& operand :
+         original.operands().first(std::min<std::size_t>(results, original.numOperands)))
       if (operand.isPhysical() && operand.isDef() && !operand.isImplicit() &&
           c_.reserved.contains(operand.phys()) && !description_.overlap(operand.phys(), rules_.pointer) &&
           state_.addressOf({operand.phys()}))

@@ -70,8 +70,12 @@ private:
     bool allowsPhis = true, hasEnded = false, hasLeft = false;
     for (std::size_t at = 0; at < block.instrs.size(); ++at) {
       const Instr& instr = block.instrs[at];
-      if (instr.isDebug())
+      if (instr.isDebug()) {
+        if (std::ranges::any_of(instr.operands(),
+                                [](const Operand& operand) { return operand.isMask() || operand.isDef(); }))
+          fail(instr, "cannot change registers");
         continue;
+      }
       const bool isBundled = instr.has(InstrFlag::Bundled) ||
                              (at + 1 < block.instrs.size() && block.instrs[at + 1].has(InstrFlag::Bundled));
       if (instr.opcode == op::PHI && (!allowsPhis || isBundled))
@@ -148,7 +152,9 @@ private:
         !description_.is(instr, OpcodeFlag::VariadicOperandsAreDefs))
       fail(instr, at, "must not be a definition");
     if (operand.isReg()) {
-      if (!isResult && (info.type == OperandType::Immediate || info.type == OperandType::PcRelative))
+      if (!isResult && (info.type == OperandType::Immediate || info.type == OperandType::PcRelative ||
+                        (info.type == OperandType::Memory &&
+                         description_.operandClass(instr.opcode, at) == RegClassId::None)))
         fail(instr, at, "must not be a register");
       if (!operand.reg().isNone() && !isPlainlyIn(operand, info))
         checkClass(instr, at);

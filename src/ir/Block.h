@@ -2,6 +2,8 @@
 
 #include "ir/Instr.h"
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <string_view>
 #include <vector>
 
@@ -30,7 +32,7 @@ struct Block {
   bool isAsmGotoTarget = false;
   bool isAddressTaken = false;
   /// Always complete: the parser infers them where the text has no list.
-  std::vector<Successor> successors;
+  llvm::SmallVector<Successor, 2> successors;
   std::vector<LiveIn> liveIns;
   std::vector<Instr> instrs;
 };

@@ -2,6 +2,8 @@
 
 #include "ir/Ids.h"
 
+#include <algorithm>
+
 namespace mcr {
 
 enum class OperandKind : std::uint8_t {
@@ -75,8 +77,8 @@ struct Operand {
   static constexpr Operand to(FrameId object) { return of(OperandKind::Frame, index(object)); }
 
   bool isReg() const { return kind == OperandKind::Register; }
-  bool isVirtual() const { return isReg() && reg().isVirtual(); }
-  bool isPhysical() const { return isReg() && reg().isPhysical(); }
+  bool isVirtual() const { return regIfAny().isVirtual(); }
+  bool isPhysical() const { return regIfAny().isPhysical(); }
   bool isImm() const { return kind == OperandKind::Immediate; }
   bool isBlock() const { return kind == OperandKind::Block; }
   bool isFrame() const { return kind == OperandKind::Frame; }
@@ -84,6 +86,12 @@ struct Operand {
   bool hasText() const { return kind >= OperandKind::Global; }
 
   Reg reg() const { return Reg::fromBits(payload); }
+  /// None for other kinds. It takes no branch: walks over operands spend most of their time on mispredicted
+  /// ones.
+  Reg regIfAny() const { return Reg::fromBits(payload & -static_cast<std::uint32_t>(isReg())); }
+  PhysReg physIfAny() const {
+    return static_cast<PhysReg>(std::max(static_cast<std::int32_t>(regIfAny().bits()), 0));
+  }
   PhysReg phys() const { return reg().phys(); }
   VReg virt() const { return reg().virt(); }
   SubRegIdx sub() const { return static_cast<SubRegIdx>(qualifier); }
@@ -111,7 +119,7 @@ struct Operand {
   /// Whether this register operand needs the value from before the instruction or its bundle. Writing a
   /// sub-register does, as the other lanes pass through.
   bool readsReg() const {
-    return !has(RegFlag::Undef | RegFlag::Internal | RegFlag::Debug) && (!isDef() || qualifier != 0);
+    return !has(RegFlag::Undef | RegFlag::Internal | RegFlag::Debug | (qualifier == 0 ? RegFlag::Def : 0));
   }
   /// Equal but for flags and ties.
   bool sameValue(const Operand& other) const {

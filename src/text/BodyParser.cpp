@@ -16,7 +16,7 @@ constexpr std::string_view kBlockAttributes[] = {
     "call-frame-size"};
 
 /// Probabilities may be typed as weights, of which a missing one is zero.
-void normalize(std::vector<Successor>& successors) {
+void normalize(std::span<Successor> successors) {
   std::uint64_t sum = 0;
   for (const Successor& successor : successors)
     sum += successor.probability;
@@ -123,9 +123,7 @@ private:
     for (;; in_.skipBlankLines()) {
       if (in_.eatWord("successors")) {
         listsSuccessors_.back() = true;
-        successors_.clear();
-        readList([&] { successors_.push_back(readSuccessor()); });
-        block.successors.insert(block.successors.end(), successors_.begin(), successors_.end());
+        readList([&] { block.successors.push_back(readSuccessor()); });
       } else if (in_.eatWord("liveins")) {
         readList([&] { block.liveIns.push_back(readLiveIn()); });
       } else {
@@ -211,7 +209,6 @@ private:
   std::vector<bool> listsSuccessors_;
   // Filled here first, so that each block's own list is allocated once.
   std::vector<Instr> instrs_;
-  std::vector<Successor> successors_;
 };
 
 } // namespace

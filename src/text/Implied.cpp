@@ -18,8 +18,9 @@ bool endsInBarrier(const Block& block, const Description& description) {
 
 } // namespace
 
-std::vector<Successor> impliedSuccessors(const Block& block, BlockId next, const Description& description) {
-  std::vector<Successor> successors;
+llvm::SmallVector<Successor, 2> impliedSuccessors(const Block& block, BlockId next,
+                                                  const Description& description) {
+  llvm::SmallVector<Successor, 2> successors;
   llvm::SmallDenseSet<std::uint32_t, 8> seen;
   const auto add = [&](BlockId successor) {
     if (seen.insert(index(successor)).second)

@@ -11,7 +11,8 @@ namespace mcr {
 
 /// A block's successors when the text lists none: the blocks that its instructions name, then `next` unless
 /// it ends in a barrier. Each comes once, in order of first mention.
-std::vector<Successor> impliedSuccessors(const Block& block, BlockId next, const Description& description);
+llvm::SmallVector<Successor, 2> impliedSuccessors(const Block& block, BlockId next,
+                                                  const Description& description);
 
 bool mentions(std::span<const Operand> operands, PhysReg reg, bool asDef);
 

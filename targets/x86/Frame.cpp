@@ -23,6 +23,16 @@ constexpr StackWords kWords32{4,           reg::ESP,    reg::EBP,    rc::GR32,  
 /// From here on, some displacement may not fit in 32 bits.
 constexpr std::int64_t kHugeFrame = std::int64_t{1} << 30;
 
+/// `address` starts with a frame index.
+bool isFarAddress(const Function& fn, std::span<const Operand> address) {
+  const auto isFar = [](std::int64_t offset) {
+    return offset <= -kHugeFrame / 2 || offset >= kHugeFrame / 2;
+  };
+  return isFar(fn.frame.objects[address.front().frame()].offset) ||
+         (address.size() >= AddressSize && isNumber(address[Displacement]) &&
+          isFar(fn.immediateOf(address[Displacement])));
+}
+
 bool pushesArguments(const Description& description, const Instr& instr) {
   return description.is(instr, OpcodeFlag::CallFrameSetup) && instr.numOperands > 2 && instr[2].isImm() &&
          instr[2].imm() != 0;
@@ -146,13 +156,13 @@ void X86Frame::scanBody() {
 }
 
 void X86Frame::noteInstr(const Instr& instr, bool inCallSequence) {
-  const auto isFar = [](std::int64_t offset) {
-    return offset <= -kHugeFrame / 2 || offset >= kHugeFrame / 2;
-  };
-  for (std::size_t at = 0; at + AddressSize <= instr.numOperands; ++at)
-    if (instr[at].isFrame())
-      reachesFar_ |= isFar(fn.frame.objects[instr[at].frame()].offset) ||
-                     (isNumber(instr[at + Displacement]) && isFar(fn.immediateOf(instr[at + Displacement])));
+  bool setsStackPointer = false;
+  for (const Operand& operand : instr.operands()) {
+    if (operand.isFrame())
+      reachesFar_ |= isFarAddress(fn, {&operand, instr.operands().data() + instr.numOperands});
+    else if (operand.regIfAny() == reg::RSP || operand.regIfAny() == reg::ESP)
+      setsStackPointer |= operand.isDef() && !(inCallSequence && operand.isImplicit());
+  }
   if (description.is(instr, OpcodeFlag::Return))
     return;
   if (instr.opcode == op::STATEPOINT) {
@@ -171,12 +181,9 @@ void X86Frame::noteInstr(const Instr& instr, bool inCallSequence) {
   case op::WRFLAGS64: redZone_ = 0; return;
   default: break;
   }
-  for (const Operand& operand : instr.operands()) {
-    if (operand.isDef() && (operand.reg() == reg::RSP || operand.reg() == reg::ESP) &&
-        !(inCallSequence && operand.isImplicit())) {
-      writesStackPointer_ = true;
-      redZone_ = 0;
-    }
+  if (setsStackPointer) {
+    writesStackPointer_ = true;
+    redZone_ = 0;
   }
 }
 

@@ -16,9 +16,7 @@ using FlatSet = std::uint8_t;
 /// A few flat registers, in some order.
 using FlatList = llvm::SmallVector<FlatReg, kX87Depth>;
 
-inline bool isFlat(const Operand& operand) {
-  return operand.isReg() && operand.payload - index(reg::FP0) < kX87Depth;
-}
+inline bool isFlat(const Operand& operand) { return operand.regIfAny().bits() - index(reg::FP0) < kX87Depth; }
 inline FlatReg flatOf(const Operand& operand) {
   return static_cast<FlatReg>(operand.payload - index(reg::FP0));
 }

@@ -13,6 +13,8 @@ std::size_t X87Stack::depthOf(FlatReg name) const {
 void X87Stack::pushed(FlatReg name) {
   if (entries_.size() == kX87Depth)
     refuse(emit_.location.source, "the instruction needs more than eight x87 registers");
+  if (holds(name))
+    refuse(emit_.location.source, "the instruction reads the x87 register into which it loads");
   entries_.insert(entries_.begin(), name);
 }
 

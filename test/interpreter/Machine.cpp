@@ -132,7 +132,7 @@ void Machine::branchIf(bool isTaken, std::size_t at) {
 
 void Machine::jumpIndirectly(std::uint64_t number) {
   observe(number);
-  const std::vector<Successor>& successors = current_->fn.blocks[current_->block].successors;
+  const std::span<const Successor> successors = current_->fn.blocks[current_->block].successors;
   if (successors.empty())
     fail("the jump has no successor");
   current_->next = successors[++indirectJumps_ > kFreeIndirectJumps ? 0 : number % successors.size()].block;

@@ -95,8 +95,8 @@ void Problem::addRefs(std::span<const Instr> instrs) {
         Ref* ref = find(value, operand.isDef());
         if (Ref* other = find(value, !operand.isDef());
             other != nullptr && ref != other &&
-            (isEarly || other->isEarly || operand.isTied() || (operand.isDef() && operand.readsReg()) ||
-             (other->reads && other->writes))) {
+            (isEarly || other->isEarly || operand.isTied() || (operand.isImplicit() && operand.isDef()) ||
+             (operand.isDef() && operand.readsReg()) || (other->reads && other->writes))) {
           if (ref != nullptr) { // An earlier operand made a reference of its own, which turns out to be tied.
             other->operands |= ref->operands;
             other->reads |= ref->reads;
