@@ -168,7 +168,7 @@ EdgeSite EdgeCode::siteIntoJoin(const Edge& edge, BlockId next, bool inOwnTable,
     if (description.is(instr, OpcodeFlag::IndirectBranch))
       redirectable &= inOwnTable && !inSharedTable && !to.isAddressTaken;
     else if (names(instr, edge.to))
-      redirectable &= target_.canRedirect(instr);
+      redirectable &= description.is(instr, OpcodeFlag::Branch) && target_.canRedirect(instr);
   }
   if (!namesRegister && flow_.out(edge.from).size() == 1)
     return EdgeSite::EndOfSource;

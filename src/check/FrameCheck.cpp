@@ -54,7 +54,7 @@ private:
         runBlock(*at);
         const std::uint32_t facts = saveFacts();
         for (const Successor& successor : c_.after.blocks[*at].successors)
-          if (!hasReturned_ || c_.after.blocks[successor.block].isLandingPad)
+          if (!hasReturned_)
             leave(successor.block, facts);
       }
     map_.checkOverlaps();
@@ -126,6 +126,13 @@ private:
     }
   }
 
+  /// For a block whose frame is gone by its end.
+  void leaveForPads(BlockId block) {
+    for (const Successor& successor : c_.after.blocks[block].successors)
+      if (c_.after.blocks[successor.block].isLandingPad)
+        leave(successor.block, saveFacts());
+  }
+
   // Lining a block up with its input
 
   void runBlock(BlockId block) {
@@ -133,6 +140,7 @@ private:
     input_ = blocks_.input(block);
     bool hasEnded = false, hasBranched = false;
     hasReturned_ = false;
+    const bool returns = !output.empty() && description_.is(output.back(), OpcodeFlag::Return);
     for (std::size_t at = 0; at < output.size(); ++at) {
       const Instr& made = output[at];
       if (made.isDebug())
@@ -158,6 +166,9 @@ private:
         runReplacement(*original, output.subspan(at, last + 1 - at));
       }
       at = last;
+      if (returns && (made.isInlineAsm() || description_.is(made, OpcodeFlag::Call)) &&
+          !description_.is(made, OpcodeFlag::Return))
+        leaveForPads(block);
       hasReturned_ |= !hasBranched && description_.is(output[at], OpcodeFlag::Return) &&
                       description_.is(output[at], OpcodeFlag::Barrier) && !c_.target.isPredicated(output[at]);
       hasBranched |= description_.is(output[at], OpcodeFlag::Terminator);

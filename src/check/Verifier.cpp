@@ -158,6 +158,8 @@ private:
         fail(instr, at, "must not be a register");
       if (!operand.reg().isNone() && !isPlainlyIn(operand, info))
         checkClass(instr, at);
+    } else if (operand.isFrame() && (info.isPredicate || info.isOptionalDef)) {
+      fail(instr, at, "must not be a frame index");
     } else if (!operand.isFrame() && needsRegister(instr, at, info)) {
       fail(instr, at, "must be a register");
     }
@@ -239,6 +241,9 @@ private:
           fail(instr, "ties " + nameOf(operand) + " to another register, " + nameOf(instr[operand.tiedTo]));
         if (operand.isTied() && operand.isUse() && operand.isImplicit() && instr[operand.tiedTo].isVirtual())
           fail(instr, "ties the implicit " + nameOf(operand) + " to a virtual register");
+        if (operand.isTied() && instr[operand.tiedTo].isVirtual() && operand.isDef() &&
+            target_.reservedRegisters(fn_).contains(operand.phys()))
+          fail(instr, "ties the reserved " + nameOf(operand) + " to a virtual register");
       } else if (operand.isBlock() && blocks_[operand.block()].successorOf != block &&
                  (description_.is(instr, OpcodeFlag::Branch) || instr.opcode == op::INLINEASM_BR)) {
         fail(instr, "goes to " + nameOf(operand.block()) + ", which is not among its block's successors");

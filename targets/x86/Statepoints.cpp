@@ -100,7 +100,8 @@ private:
                                   statepoint.operands().begin() + first);
     std::set<VReg> moved;
     for (const Operand& result : statepoint.operands().first(results)) {
-      if (!result.isVirtual() || !result.isTied() || !statepoint[result.tiedTo].sameValue(result))
+      if (!result.isVirtual() || !result.isTied() || !statepoint[result.tiedTo].sameValue(result) ||
+          statepoint[result.tiedTo].isImplicit())
         refuse(statepoint.where(), "a statepoint's result must be a virtual register that is tied to itself");
       if (!result.isDead())
         moved.insert(result.virt());
