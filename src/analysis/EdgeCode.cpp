@@ -158,7 +158,8 @@ EdgeSite EdgeCode::siteIntoJoin(const Edge& edge, BlockId next, bool inOwnTable,
     return canRetargetAssembly(edge, next) ? EdgeSite::NewBlock : EdgeSite::Nowhere;
 
   // A block may list a successor that it has no way to reach.
-  bool namesRegister = false, redirectable = true, isReached = edge.to == next && fallsThrough(from, target_);
+  bool namesRegister = false, redirectable = true,
+       isReached = inOwnTable || (edge.to == next && fallsThrough(from, target_));
   for (const Instr& instr : terminators(from, description)) {
     if (instr.isDebug())
       continue;

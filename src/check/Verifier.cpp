@@ -5,6 +5,7 @@
 #include "ir/Error.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace mcr {
 namespace {
@@ -97,6 +98,19 @@ private:
                  !target_.isPredicated(instr);
     }
     checkAsmGotoTargets(id);
+    checkPads(id);
+  }
+
+  void checkPads(BlockId id) const {
+    const Block& block = fn_.blocks[id];
+    const auto mayLeave = [&](const Instr& instr) {
+      return instr.isInlineAsm() || instr.opcode == op::EH_LABEL ||
+             description_.is(instr, OpcodeFlag::Call | OpcodeFlag::Barrier);
+    };
+    for (const Successor& to : block.successors)
+      if (fn_.blocks[to.block].isLandingPad && blocks_[to.block].previous == id &&
+          std::ranges::none_of(block.instrs, mayLeave))
+        refuse(block.where, "the block runs on into the landing pad " + nameOf(to.block));
   }
 
   /// Such an edge leaves at the assembly, so there must be some, unless the block also has an ordinary way
@@ -109,9 +123,13 @@ private:
     for (const Instr& instr : block.instrs) {
       if (instr.opcode == op::INLINEASM_BR || description_.is(instr, OpcodeFlag::IndirectBranch))
         return;
-      for (const Operand& operand : instr.operands())
-        if (operand.isBlock() && description_.is(instr, OpcodeFlag::Branch))
+      for (const Operand& operand :
+           description_.is(instr, OpcodeFlag::Branch) ? instr.operands() : std::span<const Operand>{}) {
+        if (operand.kind == OperandKind::JumpTable)
+          return;
+        if (operand.isBlock())
           blocks_[operand.block()].branchedFrom = id;
+      }
     }
     for (const Successor& to : block.successors)
       if (isTarget(to) && blocks_[to.block].branchedFrom != id && blocks_[to.block].previous != id)
@@ -158,7 +176,9 @@ private:
         fail(instr, at, "must not be a register");
       if (!operand.reg().isNone() && !isPlainlyIn(operand, info))
         checkClass(instr, at);
-    } else if (operand.isFrame() && (info.isPredicate || info.isOptionalDef)) {
+    } else if (operand.isFrame() && (info.isPredicate || info.isOptionalDef ||
+                                     (description_.is(instr, OpcodeFlag::Return) &&
+                                      !description_.is(instr, OpcodeFlag::MayLoad)))) {
       fail(instr, at, "must not be a frame index");
     } else if (!operand.isFrame() && needsRegister(instr, at, info)) {
       fail(instr, at, "must be a register");
@@ -338,6 +358,7 @@ private:
       for (const Successor& successor : fn_.blocks[block].successors)
         edges.emplace_back(successor.block, block);
     std::ranges::sort(edges);
+    IdVector<VReg, BlockId> phiBlocks(fn_.vregs.size(), BlockId::None);
     for (const BlockId block : fn_.layout) {
       const auto edgesIn = std::ranges::equal_range(edges, block, {}, &std::pair<BlockId, BlockId>::first);
       for (const auto& [to, from] : edgesIn)
@@ -349,6 +370,8 @@ private:
           break;
         if (block == fn_.entry())
           fail(phi, "cannot stand in the entry block");
+        if (std::exchange(phiBlocks[phi[0].virt()], block) == block)
+          fail(phi, "defines " + nameOf(phi[0]) + ", as does another in its block");
         for (std::size_t at = 2; at < phi.numOperands; at += 2) {
           if (blocks_[phi[at].block()].predecessorOf != block)
             fail(phi, "names " + nameOf(phi[at].block()) + ", which is not a predecessor");

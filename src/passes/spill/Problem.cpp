@@ -17,6 +17,14 @@ ValueLiveness laneExactLiveness(Function& fn, const Description& description, co
   return {fn, flow};
 }
 
+/// Whether what one instruction of a step writes could get in the way of a value that another reads.
+bool precedesValues(const Instr& writer, std::span<const Instr> step) {
+  return std::ranges::any_of(step, [&](const Instr& other) {
+    return other.has(InstrFlag::Bundled) ||
+           (&other > &writer && std::ranges::any_of(other.operands(), &Operand::isVirtual));
+  });
+}
+
 } // namespace
 
 Problem::Problem(Function& fn, const Target& target, bool rematerialize)
@@ -254,8 +262,9 @@ bool Problem::findFixedCells() {
           } else if (operand.isPhysical() && !registers.reserved.contains(operand.phys())) {
             namesPhysical = true;
             if (operand.isDef())
-              (instrs.size() > 1 || operand.has(RegFlag::EarlyClobber) ? early : written) |=
-                  registers.cells(operand.phys());
+              (operand.has(RegFlag::EarlyClobber) || (instrs.size() > 1 && precedesValues(instr, instrs))
+                   ? early
+                   : written) |= registers.cells(operand.phys());
           }
         }
       }
