@@ -40,8 +40,10 @@ public:
       for (const BlockId block : postorder)
         summarise(block);
       // Only now are all units numbered.
-      for (const auto& [block, mask] : calls_)
+      for (const auto& [block, mask] : calls_) {
         sets_[block].changed |= unitsOf(mask);
+        sets_[block].calls = true;
+      }
       while (propagate(postorder)) {
       }
       for (const BlockId block : postorder)
@@ -62,7 +64,7 @@ private:
     Units givenUp = 0, changed = 0; ///< By the block itself.
     Units exposed = 0;              ///< Read or declared live before it changes them.
     Units arriving = 0;             ///< Given up on some way to the block.
-    bool isDone = false;
+    bool calls = false, isDone = false;
   };
   struct Mask {
     Units units = 0;
@@ -214,7 +216,7 @@ private:
         Units arriving = givenUp | (checksLiveIns_ ? from.liveOut & ~to.liveIn : 0);
         // The unwinder defines some of a landing pad's live-ins.
         if (fn_.blocks[successor.block].isLandingPad)
-          arriving &= ~(to.liveIn & from.changed);
+          arriving &= ~(from.calls ? to.liveIn & from.changed : to.liveIn);
         if ((arriving & ~to.arriving) != 0) {
           to.arriving |= arriving;
           again |= std::exchange(to.isDone, false);

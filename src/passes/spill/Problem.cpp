@@ -328,8 +328,11 @@ Position Problem::endOfShare(BlockId block, const Ref& source, const Cells& cell
   for (Step step = source.step + 1; step < limit; ++step) {
     if (!fixed[readsAt(step)].intersects(cells) || steps[step].endInstr != steps[step].firstInstr + 1)
       return readsAt(step) - 1;
-    bool isRewritten = std::ranges::any_of(
-        refsOf(step), [&](const Ref& ref) { return ref.writes && ref.value == source.value; });
+    // Assembly may jump, and the other end must not expect the value in a fixed register.
+    bool isRewritten =
+        instrAt(block, step).isInlineAsm() || std::ranges::any_of(refsOf(step), [&](const Ref& ref) {
+          return ref.writes && ref.value == source.value;
+        });
     for (const Operand& operand : instrAt(block, step).operands()) {
       if (operand.has(RegFlag::EarlyClobber))
         return readsAt(step) - 1;
