@@ -13,9 +13,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # It takes the sources of a unity build for headers.
   add_compile_options(-Wno-subobject-linkage)
   if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    # Both are raised, wrongly, by "text" + std::string.
-    add_compile_options(-Wno-restrict -Wno-stringop-overflow)
-    add_link_options(-Wno-stringop-overflow)
+    # These are raised, wrongly, inside the library's strings once they are inlined.
+    add_compile_options(-Wno-restrict -Wno-nonnull -Wno-stringop-overflow -Wno-stringop-overread)
+    add_link_options(-Wno-stringop-overflow -Wno-stringop-overread)
   endif()
 endif()
 

@@ -342,7 +342,7 @@ private:
   /// Spells a set of units with the widest registers that the function reads.
   void writeLiveIns(BlockId block, Units units) {
     std::vector<LiveIn>& liveIns = fn_.blocks[block].liveIns;
-    if (block == fn_.entry() || fn_.blocks[block].isLandingPad)
+    if ((block == fn_.entry() && !sets_[block].isReenteredFromBelow) || fn_.blocks[block].isLandingPad)
       units -= declaredLiveInto(block);
     else
       std::erase_if(liveIns, [&](const LiveIn& liveIn) { return !reserved_.contains(liveIn.reg); });

@@ -164,7 +164,8 @@ private:
     const Operand& operand = instr[at];
     if (operand.isImplicit())
       fail(instr, at, "must not be implicit");
-    if (isResult && (!operand.isReg() || (!operand.isDef() && !info.isOptionalDef)))
+    if (isResult &&
+        (!operand.isReg() || ((!operand.isDef() || operand.reg().isNone()) && !info.isOptionalDef)))
       fail(instr, at, "must be a register that it defines");
     if (!isResult && operand.isDef() && !info.isOptionalDef &&
         !description_.is(instr, OpcodeFlag::VariadicOperandsAreDefs))
@@ -244,7 +245,8 @@ private:
   void checkOperands(BlockId block, const Instr& instr) {
     for (std::size_t at = 0; at < instr.numOperands; ++at) {
       const Operand& operand = instr[at];
-      if (operand.isUse() && operand.has(RegFlag::EarlyClobber) && !instr.isInlineAsm())
+      if (operand.isUse() && operand.has(RegFlag::EarlyClobber) &&
+          (!instr.isInlineAsm() || operand.isVirtual()))
         fail(instr, at, "is read, so it cannot be 'early-clobber'");
       if (operand.isVirtual()) {
         checkPart(instr, operand, operand.sub());

@@ -5,6 +5,7 @@
 #include "hexagon/Frame.h"
 #include "hexagon/Registers.h"
 #include "hexagon/SaveArea.h"
+#include "ir/Error.h"
 #include "target/SlotCode.h"
 
 #include <algorithm>
@@ -91,9 +92,14 @@ std::string_view HexagonTarget::whyLlcCannotLowerFrame(const Function& fn) const
 
 PhysReg alignedBaseOf(const Function& fn) {
   if (!fn.layout.empty())
-    for (const Instr& instr : fn.blocks[fn.entry()].instrs)
-      if (instr.opcode == op::PS_aligna && instr[0].isPhysical())
-        return instr[0].phys();
+    for (const Instr& instr : fn.blocks[fn.entry()].instrs) {
+      if (instr.opcode != op::PS_aligna || !instr[0].isPhysical())
+        continue;
+      if (instr[0].phys() == reg::R29 || instr[0].phys() == reg::R30 || instr[0].phys() == reg::R31)
+        refuse(instr.where(),
+               "the aligned base cannot be the stack pointer, the frame pointer or the link register");
+      return instr[0].phys();
+    }
   return PhysReg::None;
 }
 

@@ -103,7 +103,7 @@ void Problem::addRefs(std::span<const Instr> instrs) {
         Ref* ref = find(value, operand.isDef());
         if (Ref* other = find(value, !operand.isDef());
             other != nullptr && ref != other &&
-            (isEarly || other->isEarly || operand.isTied() || (operand.isImplicit() && operand.isDef()) ||
+            (isEarly || other->isEarly || operand.isTied() || operand.isImplicit() ||
              (operand.isDef() && operand.readsReg()) || (other->reads && other->writes))) {
           if (ref != nullptr) { // An earlier operand made a reference of its own, which turns out to be tied.
             other->operands |= ref->operands;
