@@ -242,6 +242,26 @@ private:
   std::optional<Fault> fault_;
 };
 
+void refuseFalseLiveIns(const Comparison& comparison) {
+  const Function& input = comparison.before;
+  const Description& description = comparison.description;
+  for (const BlockId from : input.layout) {
+    UnitSet given;
+    for (const LiveIn& liveIn : input.blocks[from].liveIns)
+      given.insertAll(description.units(liveIn.reg));
+    for (const Instr& instr : input.blocks[from].instrs)
+      for (const Operand& operand : instr.operands())
+        if (operand.isPhysical() && operand.isDef())
+          given.insertAll(description.units(operand.phys()));
+    for (const Successor& successor : input.blocks[from].successors)
+      for (const Block& to = input.blocks[successor.block]; const LiveIn& liveIn : to.liveIns)
+        if (!to.isLandingPad && !comparison.reserved.contains(liveIn.reg) &&
+            !given.containsAny(description.units(liveIn.reg)))
+          refuse(to.where, comparison.nameOf(liveIn.reg) + " is listed as live-in, but " +
+                               comparison.nameOf(from) + " does not supply it");
+  }
+}
+
 } // namespace
 
 void refuseFalseFlags(const Comparison& comparison) {
@@ -257,9 +277,14 @@ void checkLivenessFlags(const Comparison& comparison, const BlockMatch& blocks) 
   if (!comparison.after.tracksRegLiveness)
     return;
   const std::optional<Fault> fault = FlagCheck(comparison, comparison.after).run(blocks.postorder());
-  if (!fault ||
-      (before.vregs.empty() && before.tracksRegLiveness && FlagCheck(comparison, before).run(before.layout)))
+  if (!fault)
     return;
+  if (before.vregs.empty() && before.tracksRegLiveness) {
+    if (FlagCheck(comparison, before).run(before.layout))
+      return;
+    if (fault->instr == nullptr)
+      refuseFalseLiveIns(comparison);
+  }
   const std::string what = "needs " + comparison.nameOf(fault->reg) + fault->what;
   if (fault->instr != nullptr)
     comparison.fail(*fault->instr, what);

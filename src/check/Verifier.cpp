@@ -250,6 +250,8 @@ private:
         fail(instr, at, "is read, so it cannot be 'early-clobber'");
       if (operand.isVirtual()) {
         checkPart(instr, operand, operand.sub());
+        if (operand.isDef() && description_.is(instr, OpcodeFlag::Return))
+          fail(instr, "leaves the function, so it cannot define " + nameOf(operand));
         std::uint8_t& seen = definitions_[operand.virt()];
         if (operand.isDef() && (seen & Written) != 0 && fn_.isSsa)
           refuse(instr.where(), nameOf(operand) + " is defined twice in a function in SSA form");

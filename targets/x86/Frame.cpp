@@ -23,6 +23,8 @@ constexpr StackWords kWords32{4,           reg::ESP,    reg::EBP,    rc::GR32,  
 /// From here on, some displacement may not fit in 32 bits.
 constexpr std::int64_t kHugeFrame = std::int64_t{1} << 30;
 
+constexpr const char* kFewerPushes = "the call sequence does not push as many bytes as it announced";
+
 /// `address` starts with a frame index.
 bool isFarAddress(const Function& fn, std::span<const Operand> address) {
   const auto isFar = [](std::int64_t offset) {
@@ -140,12 +142,14 @@ void X86Frame::scanBody() {
         noteInstr(instr, inCallSequence);
         if (writesStackPointer_ && !hasFramePointer_ && !inCallSequence)
           followOwnSteps(instr, moved);
+        if (pushed != announced && description.is(instr, OpcodeFlag::Call))
+          refuse(instr.where(), kFewerPushes);
         pushed += announced != 0 ? pushedBytes(instr.opcode) : 0;
         continue;
       }
       inCallSequence = description.is(instr, OpcodeFlag::CallFrameSetup);
       if (!inCallSequence && pushed != announced)
-        refuse(instr.where(), "the call sequence does not push as many bytes as it announced");
+        refuse(instr.where(), kFewerPushes);
       announced = pushesArguments(description, instr) ? instr[2].imm() : 0;
       pushed = 0;
       pushesArguments_ |= announced != 0;
