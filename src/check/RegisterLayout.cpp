@@ -133,21 +133,28 @@ Piece RegisterLayout::partOf(Place place, RegClassId regClass, SubRegIdx idx) {
 std::span<const Segment> RegisterLayout::clobbered(PhysReg container, const CallMask& mask,
                                                    const RegSet& reserved) {
   clobbered_.clear();
-  if (mask.preserved.contains(container))
+  if (mask.preserved.contains(container) && description_.superRegs(container).empty())
     return {};
-  for (const Leaf& leaf : leavesOf(container)) {
+  const std::span<const Leaf> leaves = leavesOf(container);
+  for (const Leaf& leaf : leaves) {
     // An artificial part is reserved or not with the register that it belongs to.
     const std::span<const PhysReg> supers = description_.superRegs(leaf.reg);
     const bool isArtificial = description_.info(leaf.reg).isArtificial && !supers.empty();
     if (reserved.contains(isArtificial ? supers.front() : leaf.reg))
       continue;
-    const std::uint32_t end = leaf.position + leaf.bits;
+    // The last part also stands for the bits that a wider register has beyond all its parts.
+    constexpr std::uint32_t kBeyondAll = 1U << 15;
+    const std::uint32_t end = &leaf == &leaves.back() ? kBeyondAll : leaf.position + leaf.bits;
     std::uint32_t kept = leaf.position;
     const auto keep = [&](PhysReg reg) {
       if (!mask.preserved.contains(reg))
         return;
       const Piece piece = of(reg);
-      kept = std::max<std::uint32_t>(kept, piece.count != 0 ? end : piece.only.offset + piece.width);
+      piece.forEach([&](const Segment& part) {
+        if (part.place == index(container))
+          kept = std::max<std::uint32_t>(
+              kept, part.offset + std::min<std::uint32_t>(part.bits, piece.width - part.position));
+      });
     };
     keep(leaf.reg);
     std::ranges::for_each(supers, keep);

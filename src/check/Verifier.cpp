@@ -158,6 +158,9 @@ private:
     if (info.has(OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy) &&
         (instr.numOperands == 0 || !instr[0].isImm() || instr[0].imm() < 0))
       fail(instr, "must start with the size of the call's arguments");
+    if (info.has(OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy) &&
+        std::ranges::any_of(instr.operands(), &Operand::isVirtual))
+      fail(instr, "may vanish, so it cannot name a virtual register");
   }
 
   void checkDescribed(const Instr& instr, std::size_t at, const OperandInfo& info, bool isResult) const {

@@ -127,8 +127,10 @@ private:
 
   void prepareForLlc() {
     replaceNoMergeFlags(fn(), target_.description);
-    if (fn().frame.isCalleeSavedInfoValid)
-      nameAsmGotoTargets(fn(), target_.description, ".Lgoto" + std::to_string(at_) + "_");
+    if (!fn().frame.isCalleeSavedInfoValid)
+      return;
+    nameAsmGotoTargets(fn(), target_.description, ".Lgoto" + std::to_string(at_) + "_");
+    target_.prepareForLlc(fn());
   }
 
   void warnIfLlcCannotFinish() {

@@ -110,6 +110,9 @@ public:
   /// Runs last on a function that a pass has changed. Where llc, reading the text, would take other registers
   /// to be reserved, this amends live-ins, flags and implicit operands to suit it.
   virtual void annotateForLlc(Function&) const {}
+  /// Steers llc's later passes. It runs on a function that has its frame, unless passes were picked one by
+  /// one.
+  virtual void prepareForLlc(Function&) const {}
 
   // Registers
 

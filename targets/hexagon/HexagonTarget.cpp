@@ -1,5 +1,6 @@
 #include "hexagon/HexagonTarget.h"
 
+#include "hexagon/CloseReloads.h"
 #include "hexagon/Combine.h"
 #include "hexagon/Encoding.h"
 #include "hexagon/Frame.h"
@@ -102,6 +103,8 @@ PhysReg alignedBaseOf(const Function& fn) {
     }
   return PhysReg::None;
 }
+
+void HexagonTarget::prepareForLlc(Function& fn) const { separateCloseReloads(fn, description); }
 
 RegSet HexagonTarget::reservedRegisters(const Function& fn) const {
   RegSet reserved = alwaysReserved_;

@@ -21,6 +21,7 @@ public:
   std::span<const TargetPass> passes() const override;
   std::unique_ptr<FrameLowering> frameLowering(Function& fn) const override;
   std::string_view whyLlcCannotLowerFrame(const Function& fn) const override;
+  void prepareForLlc(Function& fn) const override;
   const Semantics* semantics() const override { return &semantics_; }
 
   RegSet reservedRegisters(const Function& fn) const override;
