@@ -165,15 +165,18 @@ EdgeSite EdgeCode::siteIntoJoin(const Edge& edge, BlockId next, bool inOwnTable,
       continue;
     namesRegister |= std::ranges::any_of(
         instr.operands(), [](const Operand& operand) { return operand.isReg() && !operand.reg().isNone(); });
-    isReached |= description.is(instr, OpcodeFlag::IndirectBranch) || names(instr, edge.to);
+    isReached |= description.is(instr, OpcodeFlag::IndirectBranch) ||
+                 (description.is(instr, OpcodeFlag::Branch) && names(instr, edge.to));
     if (description.is(instr, OpcodeFlag::IndirectBranch))
       redirectable &= inOwnTable && !inSharedTable && !to.isAddressTaken;
     else if (names(instr, edge.to))
       redirectable &= description.is(instr, OpcodeFlag::Branch) && target_.canRedirect(instr);
   }
+  if (!isReached)
+    return EdgeSite::Nowhere;
   if (!namesRegister && flow_.out(edge.from).size() == 1)
     return EdgeSite::EndOfSource;
-  return isReached && redirectable && !inSharedTable ? EdgeSite::NewBlock : EdgeSite::Nowhere;
+  return redirectable && !inSharedTable ? EdgeSite::NewBlock : EdgeSite::Nowhere;
 }
 
 /// Only results need a block of their own: other values can be put in place before the assembly.

@@ -94,11 +94,28 @@ private:
       checkOperands(id, instr);
       if (index(instr.opcode) < static_cast<std::uint32_t>(op::Shared::Count))
         checkSharedOpcode(instr);
+      if (instr.opcode == op::BUNDLE && isBundled)
+        checkHeader(instr, std::span(block.instrs).subspan(at + 1));
       hasLeft |= description_.is(instr, OpcodeFlag::Return) && description_.is(instr, OpcodeFlag::Barrier) &&
                  !target_.isPredicated(instr);
     }
     checkAsmGotoTargets(id);
     checkPads(id);
+  }
+
+  void checkHeader(const Instr& header, std::span<const Instr> rest) const {
+    const std::span<const Instr> members(rest.begin(), std::ranges::find_if(rest, [](const Instr& instr) {
+                                           return !instr.has(InstrFlag::Bundled);
+                                         }));
+    for (const Operand& claimed : header.operands()) {
+      const auto isIt = [&](const Operand& operand) {
+        return operand.isDef() && operand.reg() == claimed.reg();
+      };
+      if (claimed.isVirtual() && claimed.isDef() && std::ranges::none_of(members, [&](const Instr& member) {
+            return std::ranges::any_of(member.operands(), isIt);
+          }))
+        fail(header, "defines " + nameOf(claimed) + ", but none of its instructions does");
+    }
   }
 
   void checkPads(BlockId id) const {
@@ -266,6 +283,8 @@ private:
         if (operand.isTied() && instr[operand.tiedTo].isPhysical() &&
             !operand.sameValue(instr[operand.tiedTo]))
           fail(instr, "ties " + nameOf(operand) + " to another register, " + nameOf(instr[operand.tiedTo]));
+        if (operand.isTied() && instr.opcode == op::STATEPOINT && instr[operand.tiedTo].isVirtual())
+          fail(instr, "ties " + nameOf(operand) + " to a virtual register");
         if (operand.isTied() && operand.isUse() && operand.isImplicit() && instr[operand.tiedTo].isVirtual())
           fail(instr, "ties the implicit " + nameOf(operand) + " to a virtual register");
         if (operand.isTied() && instr[operand.tiedTo].isVirtual() && operand.isDef() &&

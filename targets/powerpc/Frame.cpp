@@ -101,6 +101,8 @@ std::int64_t PowerPcFrame::placeSaves(const FrameUsage& usage) {
   for (const FrameObject& object : fn.frame.objects)
     if (object.isFixed && !object.isRemoved)
       depth = std::max(depth, -object.offset);
+  if (depth > kNearBytes / 2)
+    refuse(fn.where, "a fixed object lies too far below the caller's stack pointer");
 
   std::size_t placed = 0;
   for (const RegClassId regClass : {rc::F8RC, words_.anyClass, rc::CRRC, rc::VRRC}) {
