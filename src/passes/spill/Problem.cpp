@@ -38,7 +38,6 @@ Problem::Problem(Function& fn, const Target& target, bool rematerialize)
   cutIntoSteps();
   foldable.resize(refs.size());
   linkReads();
-  requireEarlyEdgesIntact();
   if (rematerialize)
     findRecipes();
   if (!fn.tracksRegLiveness || !findFixedCells()) {
@@ -46,6 +45,7 @@ Problem::Problem(Function& fn, const Target& target, bool rematerialize)
     deriveLiveness(fn, target);
     findFixedCells();
   }
+  requireEarlyEdgesIntact();
   findShares();
 }
 
@@ -159,14 +159,24 @@ void Problem::requireEarlyEdgesIntact() const {
         for (const Ref& ref : refsOf(other))
           writes[ref.value] += ref.writes && instrAt(other, ref.step).opcode != op::IMPLICIT_DEF ? 1 : 0;
     }
-    for (const Ref& ref : refsOf(block)) {
-      if (!ref.writes || steps[ref.step].firstInstr <= *exit || writes[ref.value] < 2)
+    const std::span<const Instr> instrs = fn.blocks[block].instrs;
+    for (const Successor& successor : fn.blocks[block].successors) {
+      const Block& to = fn.blocks[successor.block];
+      if (!to.isLandingPad && !to.isAsmGotoTarget)
         continue;
-      for (const Successor& successor : fn.blocks[block].successors)
-        if (const Block& to = fn.blocks[successor.block];
-            (to.isLandingPad || to.isAsmGotoTarget) &&
-            std::ranges::binary_search(liveness.liveIn(successor.block), ref.value))
-          refuse(instrAt(block, ref.step).where(),
+      LiveUnits wanted(fn, description, registers.reserved), given = wanted;
+      wanted.addLiveIns(to);
+      given.accumulate(instrs[*exit]);
+      wanted.units -= given.units;
+      const auto overwrites = [&](const Operand& operand) {
+        if (!operand.isDef() || !operand.isVirtual())
+          return operand.isDef() && !wanted.isFree(operand.phys());
+        return writes[operand.virt()] > 1 &&
+               std::ranges::binary_search(liveness.liveIn(successor.block), operand.virt());
+      };
+      for (const Instr& instr : instrs.subspan(*exit + 1))
+        if (std::ranges::any_of(instr.operands(), overwrites))
+          refuse(instr.where(),
                  "a value that a landing pad or an 'asm goto' target reads is overwritten after the jump to "
                  "it; start a new block before this instruction");
     }
