@@ -194,7 +194,7 @@ private:
          original.operands().first(std::min<std::size_t>(results, original.numOperands)))
       if (operand.isPhysical() && operand.isDef() && !operand.isImplicit() &&
           c_.reserved.contains(operand.phys()) && !description_.overlap(operand.phys(), rules_.pointer) &&
-          state_.addressOf({operand.phys()}))
+          state_.addressOf({match_.renamed(operand.phys())}))
         suspect(original, "the instruction overwrites a register that points to this function's frame");
   }
 
