@@ -40,10 +40,8 @@ public:
       for (const BlockId block : postorder)
         summarise(block);
       // Only now are all units numbered.
-      for (const auto& [block, mask] : calls_) {
+      for (const auto& [block, mask] : calls_)
         sets_[block].changed |= unitsOf(mask);
-        sets_[block].calls = true;
-      }
       while (propagate(postorder)) {
       }
       for (const BlockId block : postorder)
@@ -162,6 +160,7 @@ private:
       for (const Operand& operand : instr.operands()) {
         if (operand.isMask()) [[unlikely]] {
           clobbered |= unitsOf(operand.mask());
+          sets.calls |= description_.is(instr, OpcodeFlag::Call);
           if (calls_.empty() || calls_.back() != std::pair(block, operand.mask()))
             calls_.emplace_back(block, operand.mask());
         }
