@@ -447,10 +447,12 @@ private:
       c_.fail(reference.instr != nullptr ? *reference.instr : last,
               "reaches for " + c_.nameOf(object) +
                   " through a register that is not known to point into the frame");
+    const FrameObject& info = c_.before.frame.objects[object];
+    if (info.isFixed && state_.moved({}, info.offset).offset != info.offset)
+      suspect(original, "the offset from the frame does not fit in a pointer");
     const StackAddress start =
         state_.moved(*reference.address, -static_cast<std::uint64_t>(reference.displacement));
     map_.noteObject(*reference.instr, object, start, !description_.is(original, kAccesses));
-    const FrameObject& info = c_.before.frame.objects[object];
     for (const Effect& effect : effects_)
       if (effect.kind == Effect::Kind::Store && !info.isFixed &&
           description_.is(original, OpcodeFlag::MayStore) &&

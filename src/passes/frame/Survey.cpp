@@ -117,8 +117,6 @@ private:
           facts.written |= fn_.masks[operand.mask()].clobberedUnits;
       } else if (operand.isFrame()) {
         const FrameObject& object = fn_.frame.objects[operand.frame()];
-        if (object.isFixed && object.offset != static_cast<std::int32_t>(object.offset))
-          refuse(instr.where(), "the offset from the frame does not fit in 32 bits");
         result_.usage.weights[operand.frame()] += flow_.frequency(block);
         facts.needsLowering = true;
         facts.namesLocal |= !object.isFixed;

@@ -129,7 +129,10 @@ private:
 
   bool noteHalf(Pair& pair, const Instr& instr, std::size_t at, float frequency) const {
     Half* half = pair.half(instr[at].sub());
-    if (half == nullptr)
+    // An operand without a class of its own asks for a half of the pair's class.
+    if (half == nullptr || (instr[at].isImplicit() && !instr[at].isTied()) ||
+        (!instr.isCopy() && !instr[at].isTied() &&
+         description_.operandClass(instr.opcode, at) == RegClassId::None))
       return false;
     pair.hottestApart = std::max(pair.hottestApart, frequency);
     half->isWritten |= instr[at].isDef();
