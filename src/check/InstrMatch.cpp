@@ -145,7 +145,6 @@ inline bool InstrMatch::mayBecome(std::size_t at, std::size_t partner) const {
     return false;
   // A physical register may be replaced only where the opcode offers a choice.
   return old.isVirtual() || was->isInMemory(at) ||
-         (old.isTied() && old.isUse() && was->form[old.tiedTo].isVirtual()) ||
          (!old.isImplicit() && !c_.reserved.contains(old.phys()) &&
           c_.description.operandClass(was->form.opcode, at) != RegClassId::None);
 }
@@ -243,7 +242,7 @@ void InstrMatch::checkEarlyClobber(std::size_t at) const {
   for (std::size_t other = 0; other < was->form.numOperands; ++other) {
     const Operand& source = was->form[other];
     if (!source.isUse() || source.isUndef() || source.tiedTo == at || overlap(source, old) ||
-        partners[other] == kDropped || is->isInMemory(partners[other]))
+        partners[other] == kDropped || is->isInMemory(partners[other]) || is->form[partners[other]].isUndef())
       continue;
     if (overlap(is->form[partners[other]], now))
       failOn(now, "both as a source and as a result that it writes early");

@@ -283,7 +283,9 @@ private:
         if (operand.isTied() && instr[operand.tiedTo].isPhysical() &&
             !operand.sameValue(instr[operand.tiedTo]))
           fail(instr, "ties " + nameOf(operand) + " to another register, " + nameOf(instr[operand.tiedTo]));
-        if (operand.isTied() && instr.opcode == op::STATEPOINT && instr[operand.tiedTo].isVirtual())
+        if (operand.isTied() &&
+            (instr.opcode == op::STATEPOINT || (instr.isInlineAsm() && operand.isUse())) &&
+            instr[operand.tiedTo].isVirtual())
           fail(instr, "ties " + nameOf(operand) + " to a virtual register");
         if (operand.isTied() && operand.isUse() && operand.isImplicit() && instr[operand.tiedTo].isVirtual())
           fail(instr, "ties the implicit " + nameOf(operand) + " to a virtual register");
