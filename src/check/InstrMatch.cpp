@@ -145,6 +145,7 @@ inline bool InstrMatch::mayBecome(std::size_t at, std::size_t partner) const {
     return false;
   // A physical register may be replaced only where the opcode offers a choice.
   return old.isVirtual() || was->isInMemory(at) ||
+         (old.isTied() && old.isUse() && was->form[old.tiedTo].isVirtual()) ||
          (!old.isImplicit() && !c_.reserved.contains(old.phys()) &&
           c_.description.operandClass(was->form.opcode, at) != RegClassId::None);
 }
@@ -237,7 +238,7 @@ void InstrMatch::checkEarlyClobber(std::size_t at) const {
             (c_.description.info(a.sub()).lanes & c_.description.info(b.sub()).lanes) != 0);
   };
   const Operand &old = was->form[at], &now = is->form[partners[at]];
-  if (is->isInMemory(partners[at]) || now.reg().isNone())
+  if (!old.isDef() || is->isInMemory(partners[at]) || now.reg().isNone())
     return;
   for (std::size_t other = 0; other < was->form.numOperands; ++other) {
     const Operand& source = was->form[other];

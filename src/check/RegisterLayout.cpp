@@ -156,8 +156,11 @@ std::span<const Segment> RegisterLayout::clobbered(PhysReg container, const Call
               kept, part.offset + std::min<std::uint32_t>(part.bits, piece.width - part.position));
       });
     };
-    keep(leaf.reg);
-    std::ranges::for_each(supers, keep);
+    // A mask that names a register but not its parts preserves nothing.
+    if (!mask.clobberedUnits.containsAny(description_.units(leaf.reg))) {
+      keep(leaf.reg);
+      std::ranges::for_each(supers, keep);
+    }
     if (kept < end)
       clobbered_.push_back(
           {index(container), static_cast<std::uint16_t>(kept), 0, static_cast<std::uint16_t>(end - kept)});

@@ -307,13 +307,21 @@ private:
       requireRegister(instr, 0);
       if (!instr[1].isReg())
         fail(instr, 1, "must be a register");
+      for (const Operand& extra : instr.operands().subspan(2))
+        if (extra.isVirtual() && extra.isDef() && extra.reg() != instr[0].reg())
+          fail(instr, "cannot also define " + nameOf(extra));
     } else if (instr.opcode == op::PHI) {
       checkPhi(instr);
     } else if (instr.opcode == op::REG_SEQUENCE) {
       if (count < 3 || count % 2 == 0)
         fail(instr, "needs a sub-register index after each source");
-      for (std::size_t at = 1; at < count; at += 2)
+      LaneMask filled = 0;
+      for (std::size_t at = 1; at < count; at += 2) {
         checkInsertion(instr, at, 0);
+        const LaneMask lanes = description_.info(static_cast<SubRegIdx>(instr[at + 1].payload)).lanes;
+        if ((std::exchange(filled, filled | lanes) & lanes) != 0)
+          fail(instr, at + 1, "overlaps an earlier part");
+      }
     } else if (instr.opcode == op::INSERT_SUBREG || instr.opcode == op::SUBREG_TO_REG) {
       if (instr.opcode == op::INSERT_SUBREG)
         requireRegister(instr, 1);
@@ -322,6 +330,8 @@ private:
       checkInsertion(instr, 1, 1);
     } else if (instr.isInlineAsm()) {
       checkInlineAsm(instr);
+    } else if (instr.opcode == op::EH_LABEL && std::ranges::any_of(instr.operands(), &Operand::isReg)) {
+      fail(instr, "cannot name a register");
     }
   }
 
