@@ -1,6 +1,7 @@
 mcr_layer(mcr_ir ir llvm_support)
 mcr_layer(mcr_target target mcr_ir)
 mcr_layer(mcr_text text mcr_target)
+include(${PROJECT_SOURCE_DIR}/cmake/IrTypes.cmake)
 mcr_layer(mcr_analysis analysis mcr_target)
 mcr_layer(mcr_scavenge passes/scavenge mcr_analysis)
 mcr_layer(mcr_ssa passes/ssa mcr_analysis)

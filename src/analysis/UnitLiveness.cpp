@@ -143,8 +143,8 @@ UnitSet unitsRead(const Function& fn, const Description& description, const RegS
   for (const BlockId block : fn.layout)
     for (const Instr& instr : fn.blocks[block].instrs)
       for (const Operand& operand : instr.operands())
-        isRead[operand.readsReg() || operand.has(RegFlag::Internal) ? operand.physIfAny() : PhysReg::None] =
-            1;
+        if (operand.isPhysical() && (operand.readsReg() || operand.has(RegFlag::Internal)))
+          isRead[operand.phys()] = 1;
   UnitSet units = restoredUnits(fn, description, reserved);
   for (const PhysReg reg : isRead.ids())
     if (isRead[reg] != 0 && !reserved.contains(reg))

@@ -53,8 +53,8 @@ private:
         enter(*at);
         runBlock(*at);
         const std::uint32_t facts = saveFacts();
-        for (const Successor& successor : c_.after.blocks[*at].successors)
-          if (!hasReturned_)
+        if (!hasReturned_)
+          for (const Successor& successor : c_.after.blocks[*at].successors)
             leave(successor.block, facts);
       }
     map_.checkOverlaps();
@@ -185,17 +185,16 @@ private:
       passOver(input_.front());
     input_ = input_.subspan(1);
     noteCallFrame(original);
-    // Apart from assembly, explicit results come first.
-    const std::size_t results =
-        original.isInlineAsm() || description_.is(original, OpcodeFlag::VariadicOperandsAreDefs)
-            ? original.numOperands
-            : description_.info(original.opcode).numDefs;
-    for (const Operand& operand :
-         original.operands().first(std::min<std::size_t>(results, original.numOperands)))
-      if (operand.isPhysical() && operand.isDef() && !operand.isImplicit() &&
-          c_.reserved.contains(operand.phys()) && !description_.overlap(operand.phys(), rules_.pointer) &&
-          state_.addressOf({match_.renamed(operand.phys())}))
+    for (const Operand& operand : original.operands()) {
+      if (!operand.isPhysical() || !operand.isDef() || operand.isImplicit() ||
+          !c_.reserved.contains(operand.phys()))
+        continue;
+      const bool isStackPointer = description_.overlap(operand.phys(), rules_.pointer);
+      if (isStackPointer && hasFrameIndex(original))
+        suspectOwnStep(original);
+      else if (!isStackPointer && state_.addressOf({match_.renamed(operand.phys())}))
         suspect(original, "the instruction overwrites a register that points to this function's frame");
+    }
   }
 
   void passOver(const Instr& original) {
@@ -354,11 +353,6 @@ private:
   /// `code` starts and ends with an instruction that stands for `original`.
   void runReplacement(const Instr& original, std::span<const Instr> code) {
     match_.checkReplacement(original, code);
-    if (hasFrameIndex(original) && std::ranges::any_of(original.operands(), [&](const Operand& operand) {
-          return operand.isDef() && operand.isPhysical() && !operand.isImplicit() &&
-                 description_.overlap(operand.phys(), rules_.pointer);
-        }))
-      suspectOwnStep(original);
     references_.clear();
     for (std::size_t at = 0; at < original.numOperands; ++at)
       if (original[at].isFrame() && !description_.is(original, OpcodeFlag::Meta) &&

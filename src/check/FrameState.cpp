@@ -229,9 +229,7 @@ void FrameState::setFacts(std::span<const Fact> facts) {
 }
 
 void FrameState::forget(RegUnit unit, bool alsoCopies) {
-  const auto holds = [&](PhysReg reg) {
-    return reg != PhysReg::None && std::ranges::count(c_.description.units(reg), unit) != 0;
-  };
+  const auto holds = [&](PhysReg reg) { return std::ranges::count(c_.description.units(reg), unit) != 0; };
   dropFacts([&](const Fact& fact) {
     return holds(fact.reg) ||
            (alsoCopies && fact.value.kind == Kind::Current && holds(static_cast<PhysReg>(fact.value.detail)));

@@ -172,11 +172,11 @@ private:
             operand.kind != OperandKind::Other)
           fail(instr, "takes " + std::to_string(infos.size()) + " explicit operands, not " +
                           std::to_string(countExplicit(instr)));
-    if (info.has(OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy) &&
-        (instr.numOperands == 0 || !instr[0].isImm() || instr[0].imm() < 0))
+    if (!info.has(OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy))
+      return;
+    if (instr.numOperands == 0 || !instr[0].isImm() || instr[0].imm() < 0)
       fail(instr, "must start with the size of the call's arguments");
-    if (info.has(OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy) &&
-        std::ranges::any_of(instr.operands(), &Operand::isVirtual))
+    if (std::ranges::any_of(instr.operands(), &Operand::isVirtual))
       fail(instr, "may vanish, so it cannot name a virtual register");
   }
 
@@ -280,18 +280,8 @@ private:
       } else if (operand.isPhysical()) {
         if (operand.isDef() || !operand.isUndef())
           (operand.isDef() ? written_ : read_).insert(operand.phys());
-        if (operand.isTied() && instr[operand.tiedTo].isPhysical() &&
-            !operand.sameValue(instr[operand.tiedTo]))
-          fail(instr, "ties " + nameOf(operand) + " to another register, " + nameOf(instr[operand.tiedTo]));
-        if (operand.isTied() &&
-            (instr.opcode == op::STATEPOINT || (instr.isInlineAsm() && operand.isUse())) &&
-            instr[operand.tiedTo].isVirtual())
-          fail(instr, "ties " + nameOf(operand) + " to a virtual register");
-        if (operand.isTied() && operand.isUse() && operand.isImplicit() && instr[operand.tiedTo].isVirtual())
-          fail(instr, "ties the implicit " + nameOf(operand) + " to a virtual register");
-        if (operand.isTied() && instr[operand.tiedTo].isVirtual() && operand.isDef() &&
-            target_.reservedRegisters(fn_).contains(operand.phys()))
-          fail(instr, "ties the reserved " + nameOf(operand) + " to a virtual register");
+        if (operand.isTied())
+          checkTiedPhysical(instr, operand);
       } else if (operand.isBlock() && blocks_[operand.block()].successorOf != block &&
                  (description_.is(instr, OpcodeFlag::Branch) || instr.opcode == op::INLINEASM_BR)) {
         fail(instr, "goes to " + nameOf(operand.block()) + ", which is not among its block's successors");
@@ -299,6 +289,20 @@ private:
         fail(instr, at, "is tied, so it must be a register");
       }
     }
+  }
+
+  void checkTiedPhysical(const Instr& instr, const Operand& operand) const {
+    const Operand& partner = instr[operand.tiedTo];
+    if (partner.isPhysical() && !operand.sameValue(partner))
+      fail(instr, "ties " + nameOf(operand) + " to another register, " + nameOf(partner));
+    if (!partner.isVirtual())
+      return;
+    if (instr.opcode == op::STATEPOINT || (instr.isInlineAsm() && operand.isUse()))
+      fail(instr, "ties " + nameOf(operand) + " to a virtual register");
+    if (operand.isUse() && operand.isImplicit())
+      fail(instr, "ties the implicit " + nameOf(operand) + " to a virtual register");
+    if (operand.isDef() && target_.reservedRegisters(fn_).contains(operand.phys()))
+      fail(instr, "ties the reserved " + nameOf(operand) + " to a virtual register");
   }
 
   void checkSharedOpcode(const Instr& instr) {

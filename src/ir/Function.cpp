@@ -38,6 +38,13 @@ void Function::appendOperands(Instr& instr, std::initializer_list<Operand> more)
   instr.numOperands = static_cast<std::uint16_t>(count);
 }
 
+void Function::appendOnce(Instr& instr, Operand extra) {
+  if (std::ranges::none_of(instr.operands(), [&](const Operand& other) {
+        return other.sameValue(extra) && other.isDef() == extra.isDef() && !other.isUndef();
+      }))
+    appendOperands(instr, {extra});
+}
+
 Operand Function::immediate(std::int64_t value) {
   if (value == static_cast<std::int32_t>(value))
     return Operand::immediate(value);

@@ -106,6 +106,8 @@ public:
   }
   Instr clone(const Instr& instr);
   void appendOperands(Instr& instr, std::initializer_list<Operand> more);
+  /// Unless the instruction already reads the register, or writes it, as `extra` does.
+  void appendOnce(Instr& instr, Operand extra);
 
   Operand immediate(std::int64_t value);
   /// The value of an `Immediate` or a `WideImmediate`.

@@ -2,8 +2,6 @@
 
 #include "ir/Ids.h"
 
-#include <algorithm>
-
 namespace mcr {
 
 enum class OperandKind : std::uint8_t {
@@ -89,9 +87,6 @@ struct Operand {
   /// None for other kinds. It takes no branch: walks over operands spend most of their time on mispredicted
   /// ones.
   Reg regIfAny() const { return Reg::fromBits(payload & -static_cast<std::uint32_t>(isReg())); }
-  PhysReg physIfAny() const {
-    return static_cast<PhysReg>(std::max(static_cast<std::int32_t>(regIfAny().bits()), 0));
-  }
   PhysReg phys() const { return reg().phys(); }
   VReg virt() const { return reg().virt(); }
   SubRegIdx sub() const { return static_cast<SubRegIdx>(qualifier); }

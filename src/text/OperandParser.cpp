@@ -1,5 +1,6 @@
 #include "text/OperandParser.h"
 
+#include "text/IrTypes.h"
 #include <llvm/ADT/STLExtras.h>
 
 namespace mcr {
@@ -60,8 +61,6 @@ constexpr CfiForm kCfiForms[] = {
     {"llvm_def_aspace_cfa", "rnn"},
 };
 
-constexpr std::string_view kFloatTypes[] = {"half",     "bfloat", "float",    "double",
-                                            "x86_fp80", "fp128",  "ppc_fp128"};
 /// Operands of the form `word(...)` that nothing looks into.
 constexpr std::string_view kOpaqueForms[] = {"intrinsic", "intpred", "floatpred", "shufflemask", "lanemask"};
 
@@ -248,7 +247,7 @@ bool OperandParser::readOpaque(std::string_view word) {
     in_.expect(',');
     in_.unsignedInteger("an operand's position", UINT32_MAX);
     in_.expect(')');
-  } else if (isIntegerType(word) || llvm::is_contained(kFloatTypes, word)) {
+  } else if (isIntegerType(word) || isFloatType(word)) {
     const std::string_view value = in_.takeWord();
     if (value.empty())
       in_.expected("a constant");

@@ -5,6 +5,7 @@
 #include "ir/Error.h"
 #include "text/BodyParser.h"
 #include "text/FrameParser.h"
+#include "text/IrTypes.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -23,8 +24,6 @@ constexpr std::string_view kJumpTableKinds[] = {"block-address",
                                                 "label-difference64",
                                                 "inline",
                                                 "custom32"};
-constexpr std::string_view kNamedTypes[] = {"half",     "bfloat", "float",     "double", "ptr",
-                                            "x86_fp80", "fp128",  "ppc_fp128", "x86_mmx"};
 
 bool isPhi(const Instr& instr) { return instr.opcode == op::PHI || instr.opcode == op::G_PHI; }
 
@@ -59,7 +58,7 @@ void requireType(const YamlNode& constant) {
   Cursor in = constant.cursor();
   const std::string_view word = in.peekWord();
   const bool isInteger = word.starts_with('i') && word.size() > 1 && isDigit(word[1]);
-  if (!isInteger && !llvm::is_contained(kNamedTypes, word) && !llvm::StringRef("<[{%").contains(in.peek()))
+  if (!isInteger && !isNamedType(word) && !llvm::StringRef("<[{%").contains(in.peek()))
     in.expected("the constant's type");
 }
 

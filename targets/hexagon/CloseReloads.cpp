@@ -2,8 +2,6 @@
 
 #include "hexagon/Tables.h"
 
-#include <algorithm>
-
 namespace mcr::hexagon {
 namespace {
 
@@ -11,13 +9,6 @@ namespace {
 constexpr std::size_t kCloseDistance = 32;
 /// Reserved and read-only, so no code minds what is said to write it.
 constexpr PhysReg kToken = reg::PKTCOUNTLO;
-
-void addOnce(Function& fn, Instr& instr, Operand token) {
-  if (std::ranges::none_of(instr.operands(), [&](const Operand& operand) {
-        return operand.sameValue(token) && operand.isDef() == token.isDef();
-      }))
-    fn.appendOperands(instr, {token});
-}
 
 } // namespace
 
@@ -40,8 +31,8 @@ void separateCloseReloads(Function& fn, const Description& description) {
         continue;
       Store& store = latest[memory.front().frame];
       if (memory.front().loads && position - store.position <= kCloseDistance) {
-        addOnce(fn, *store.instr, Operand::implicitDef(kToken));
-        addOnce(fn, instr, Operand::implicitUse(kToken));
+        fn.appendOnce(*store.instr, Operand::implicitDef(kToken));
+        fn.appendOnce(instr, Operand::implicitUse(kToken));
       }
       if (memory.front().stores)
         store = {&instr, position};

@@ -91,7 +91,6 @@ void noteGrowth(char*, std::size_t) {}
   if (block == nullptr)
     return allocate(size.bytes);
   cache.lists[size.number] = block->next;
-  __builtin_prefetch(block->next, 1);
   cache.room += size.bytes;
   return block;
 }

@@ -129,15 +129,15 @@ private:
 
   bool noteHalf(Pair& pair, const Instr& instr, std::size_t at, float frequency) const {
     Half* half = pair.half(instr[at].sub());
+    const RegClassId wanted =
+        instr[at].isImplicit() ? RegClassId::None : description_.operandClass(instr.opcode, at);
+    const bool takesAnyRegister = instr[at].isTied() || (instr.isCopy() && !instr[at].isImplicit());
     // An operand without a class of its own asks for a half of the pair's class.
-    if (half == nullptr || (instr[at].isImplicit() && !instr[at].isTied()) ||
-        (!instr.isCopy() && !instr[at].isTied() &&
-         description_.operandClass(instr.opcode, at) == RegClassId::None))
+    if (half == nullptr || (wanted == RegClassId::None && !takesAnyRegister))
       return false;
     pair.hottestApart = std::max(pair.hottestApart, frequency);
     half->isWritten |= instr[at].isDef();
-    if (const RegClassId wanted = description_.operandClass(instr.opcode, at);
-        wanted != RegClassId::None && !instr[at].isImplicit())
+    if (wanted != RegClassId::None)
       half->regClass = description_.commonSubClass(half->regClass, wanted);
     return half->regClass != RegClassId::None;
   }

@@ -43,13 +43,6 @@ PhysReg registerForUndefined(const Instr& instr, const Operand& operand, const P
                             "' is left for an operand");
 }
 
-void addOnce(Function& fn, Instr& instr, Operand extra) {
-  if (std::ranges::none_of(instr.operands(), [&](const Operand& other) {
-        return other.sameValue(extra) && other.isDef() == extra.isDef() && !other.isUndef();
-      }))
-    fn.appendOperands(instr, {extra});
-}
-
 /// A target's move into a part of a register may clear the rest, so only one into a whole register is idle.
 bool isIdleMove(const Instr& instr, const Target& target) {
   if (!instr[0].sameValue(instr.operands().back()))
@@ -93,9 +86,9 @@ void substitute(Instr& instr, const Problem& problem, const StepChoice& chosen) 
       continue;
     // Without lanes, llc takes a part for a register of its own: say what becomes of the whole.
     if (original.readsReg() && (original.isDef() || original.isTied() || !choice->ref->livesOn()))
-      addOnce(problem.fn, instr, Operand::implicitUse(whole));
+      problem.fn.appendOnce(instr, Operand::implicitUse(whole));
     if (original.isDef())
-      addOnce(problem.fn, instr, Operand::implicitDef(whole));
+      problem.fn.appendOnce(instr, Operand::implicitDef(whole));
   }
 }
 
