@@ -16,7 +16,7 @@ void insertLiveIns(UnitSet& units, const Block& block, const Description& descri
   for (const LiveIn& liveIn : block.liveIns) {
     if (reserved.contains(liveIn.reg))
       continue;
-    const std::span<const RegUnit> all = description.units(liveIn.reg);
+    const UnitList all = description.units(liveIn.reg);
     for (std::size_t at = 0; at < all.size(); ++at)
       if ((description.unitLanes(liveIn.reg)[at] & liveIn.lanes) != 0 || liveIn.lanes == kAllLanes)
         units.insert(all[at]);

@@ -319,7 +319,7 @@ private:
       if (!isRead(operand) || c_.reserved.contains(operand.phys()))
         continue;
       const PhysReg reg = match_.renamed(operand.phys());
-      const std::span<const RegUnit> units = description_.units(reg);
+      const UnitList units = description_.units(reg);
       const bool mayBeLink = operand.isImplicit() || !description_.is(original, OpcodeFlag::Call);
       if (!mayBeLink || !calleeSaved_.containsAny(units) || state_.overwritten.containsAny(units))
         requireIntact(made, reg);

@@ -111,7 +111,7 @@ void FrameState::gatherContents(PhysReg reg, Fact place) {
     place.value = value;
     arriving_.push_back(place);
   };
-  const std::span<const RegUnit> units = c_.description.units(reg);
+  const UnitList units = c_.description.units(reg);
   if (calleeSaved_.containsAny(units) && !overwritten.containsAny(units))
     arrive({Kind::OnEntry, index(reg)});
   if (defined.containsAny(units) && !displaced.containsAny(units))

@@ -92,7 +92,7 @@ private:
       return false;
     results_.clear();
     for (const Effect& effect : effects_) {
-      const std::span<const RegUnit> units = c_.description.units(effect.reg);
+      const UnitList units = c_.description.units(effect.reg);
       for (std::uint32_t part = 0; part < units.size(); ++part)
         results_.emplace_back(units[part], sourceOf(instr, effect, part));
     }

@@ -5,8 +5,43 @@
 
 #include <array>
 #include <bit>
+#include <span>
 
 namespace mcr {
+
+/// A list that also knows which bits its ids are, if they all lie in one word of an `IdSet`.
+template <class Id>
+struct IdList : std::span<const Id> {
+  static constexpr IdList of(std::span<const Id> ids) {
+    IdList list{ids, 0, static_cast<std::uint8_t>(ids.empty() ? 0 : index(ids.front()) / 64)};
+    for (const Id id : ids) {
+      if (index(id) / 64 != list.word)
+        return {ids, 0, 0};
+      list.bits |= std::uint64_t{1} << (index(id) % 64);
+    }
+    return list;
+  }
+  constexpr bool isOneWord() const { return __builtin_expect(bits != 0, 1); }
+  constexpr bool contains(Id id) const {
+    if (isOneWord())
+      return index(id) / 64 == word && ((bits >> (index(id) % 64)) & 1) != 0;
+    for (const Id own : *this)
+      if (own == id)
+        return true;
+    return false;
+  }
+  constexpr bool intersects(const IdList& other) const {
+    if (isOneWord() && other.isOneWord())
+      return word == other.word && (bits & other.bits) != 0;
+    for (const Id id : other)
+      if (contains(id))
+        return true;
+    return false;
+  }
+
+  std::uint64_t bits; ///< None if they do not.
+  std::uint8_t word;
+};
 
 template <class Id, std::size_t Capacity>
 class IdSet {
@@ -39,6 +74,25 @@ public:
     for (Id id : ids)
       found &= contains(id);
     return found;
+  }
+
+  constexpr void insertAll(const IdList<Id>& ids) {
+    if (ids.isOneWord())
+      words[ids.word] |= ids.bits;
+    else
+      insertAll<std::span<const Id>>(ids);
+  }
+  constexpr void eraseAll(const IdList<Id>& ids) {
+    if (ids.isOneWord())
+      words[ids.word] &= ~ids.bits;
+    else
+      eraseAll<std::span<const Id>>(ids);
+  }
+  constexpr bool containsAny(const IdList<Id>& ids) const {
+    return ids.isOneWord() ? (words[ids.word] & ids.bits) != 0 : containsAny<std::span<const Id>>(ids);
+  }
+  constexpr bool containsAll(const IdList<Id>& ids) const {
+    return ids.isOneWord() ? (ids.bits & ~words[ids.word]) == 0 : containsAll<std::span<const Id>>(ids);
   }
 
   constexpr bool empty() const {
@@ -91,5 +145,6 @@ private:
 
 using RegSet = IdSet<PhysReg, 768>;
 using UnitSet = IdSet<RegUnit, 384>;
+using UnitList = IdList<RegUnit>;
 
 } // namespace mcr

@@ -43,14 +43,6 @@ PhysReg Description::superReg(PhysReg reg, SubRegIdx idx, RegClassId regClass) c
   return PhysReg::None;
 }
 
-bool Description::overlap(PhysReg a, PhysReg b) const {
-  for (const RegUnit unit : units(a))
-    for (const RegUnit other : units(b))
-      if (unit == other)
-        return true;
-  return false;
-}
-
 bool Description::covers(PhysReg whole, PhysReg part) const {
   return whole == part || std::ranges::count(subRegs(whole), part, &SubRegister::reg) != 0;
 }

@@ -93,6 +93,7 @@ struct SubRegister {
 };
 
 struct RegisterInfo {
+  std::uint64_t unitBits; ///< With `unitWord`, as in `IdList`.
   Name name;
   Slice units;
   Slice subRegs;   ///< All of them, not only the direct ones.
@@ -100,6 +101,7 @@ struct RegisterInfo {
   std::uint16_t encoding;
   std::int16_t dwarfNumber;  ///< Negative if it has none.
   RegClassId minimalClass;   ///< The smallest class that holds it.
+  std::uint8_t unitWord;
   bool isConstant : 1;       ///< Always reads the same, as a zero register does.
   bool isArtificial : 1;     ///< Exists only to give a part of a register a unit.
   bool isAllocatable : 1;    ///< In some allocatable class.
@@ -186,7 +188,9 @@ struct Description {
     return all[at].classByMode ? modeClasses[index(all[at].regClass)] : all[at].regClass;
   }
 
-  std::span<const RegUnit> units(PhysReg reg) const { return cut(unitList, info(reg).units); }
+  UnitList units(PhysReg reg) const {
+    return {cut(unitList, info(reg).units), info(reg).unitBits, info(reg).unitWord};
+  }
   /// The lanes of `reg` that each of its units holds.
   std::span<const LaneMask> unitLanes(PhysReg reg) const { return cut(unitLaneList, info(reg).units); }
   std::span<const SubRegister> subRegs(PhysReg reg) const { return cut(subRegList, info(reg).subRegs); }
@@ -202,7 +206,7 @@ struct Description {
   }
   /// The member of `regClass` whose part `idx` is `reg`, or none.
   PhysReg superReg(PhysReg reg, SubRegIdx idx, RegClassId regClass) const;
-  bool overlap(PhysReg a, PhysReg b) const;
+  bool overlap(PhysReg a, PhysReg b) const { return units(a).intersects(units(b)); }
   /// Whether `part` is `whole` or one of its sub-registers.
   bool covers(PhysReg whole, PhysReg part) const;
   /// Adds `reg` and every register that overlaps it.

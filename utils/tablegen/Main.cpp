@@ -1,5 +1,6 @@
 // mcr-tablegen SOURCE FOLDER: writes the tables of the target whose folder holds SOURCE.
 #include "LlvmReader.h"
+#include "UnitOrder.h"
 #include "Writer.h"
 #include "YamlReader.h"
 
@@ -39,6 +40,7 @@ int main(int argc, char** argv) {
   model.name = llvm::sys::path::filename(llvm::sys::path::parent_path(source));
   if (const std::string problem = findExceededLimit(model); !problem.empty())
     check(llvm::createStringError(problem));
+  packUnits(model);
 
   check(llvm::errorCodeToError(llvm::sys::fs::create_directories(folder)));
   check(update(folder + "/Tables.h", writeConstants(model)));

@@ -150,9 +150,10 @@ private:
     for (const PhysReg id : IdRange<PhysReg>(model_.registers.size())) {
       const RegisterModel& reg = model_.registers[index(id)];
       const auto numUnits = static_cast<unsigned>(reg.units.size());
-      rows.push_back(row(name(lower(reg.name)), row(firstUnit, numUnits), subRegs_.add(reg.subRegs),
+      const IdList<RegUnit> units = IdList<RegUnit>::of(reg.units);
+      rows.push_back(row(units.bits, name(lower(reg.name)), row(firstUnit, numUnits), subRegs_.add(reg.subRegs),
                          regs_.add(relations_.superRegs(id)), reg.encoding, mode.dwarfNumbers[index(id)],
-                         relations_.minimalClass(id), reg.isConstant, reg.isArtificial,
+                         relations_.minimalClass(id), units.word, reg.isConstant, reg.isArtificial,
                          relations_.isAllocatable(id), reg.coveredBySubRegs));
       firstUnit += numUnits;
     }

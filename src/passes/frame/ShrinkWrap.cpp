@@ -102,7 +102,7 @@ private:
 
   /// Locals must stand between any two uses. Once an address is about, any access may be a use.
   Region blocksWithLiveLocals() const {
-    const std::span<const RegUnit> stackPointer = hooks_.description.units(rules_.stackPointer);
+    const UnitList stackPointer = hooks_.description.units(rules_.stackPointer);
     Region afterUse(fn_.blocks.size());
     Region exposed = afterUse;
     for (const BlockId block : flow_.order()) {

@@ -173,7 +173,7 @@ private:
           if (!operand.isVirtual() || operand.virt() != temporary || operand.isDef() != defs)
             continue;
           operand.setReg(description_.subReg(reg, operand.sub()));
-          const std::span<const RegUnit> units = description_.units(operand.phys());
+          const UnitList units = description_.units(operand.phys());
           operand.set(RegFlag::Last, !wanted.containsAny(units) && (defs || !operand.isTied()));
           if (defs) {
             operand.set(RegFlag::Undef, false);

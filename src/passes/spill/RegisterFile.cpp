@@ -160,7 +160,7 @@ void RegisterFile::assignCells(const Function& fn, const Target& target, const U
       if (candidates <= Cells::kCapacity && !listed.contains(footprint))
         continue;
       listed.erase(footprint);
-      const std::span<const RegUnit> units = description_.units(footprint);
+      const UnitList units = description_.units(footprint);
       const int rank = ranks[savedUnits.containsAny(units) ? 1 : 0]++;
       claims.push_back({!needed.containsAll(description_.units(candidate.reg)), units.size(),
                         static_cast<float>(rank) / (rank < 0 ? 1 : values[info.id] + 1), footprint});
@@ -187,7 +187,7 @@ void RegisterFile::assignCells(const Function& fn, const Target& target, const U
     }
   };
   for (const Claim& claim : claims) {
-    const std::span<const RegUnit> units = description_.units(claim.footprint);
+    const UnitList units = description_.units(claim.footprint);
     if (units.size() > 1 && unitsWithCells_.containsAny(units))
       splitCellsAround(units);
     if (used == Cells::kCapacity || unitsWithCells_.containsAll(units))
@@ -208,7 +208,7 @@ void RegisterFile::assignCells(const Function& fn, const Target& target, const U
   sharesFootprints_ = true;
   const std::size_t size = description_.units(target.footprint(sharing->order.front().reg)).size();
   for (const Claim& claim : claims)
-    if (const std::span<const RegUnit> units = description_.units(claim.footprint); units.size() == size)
+    if (const UnitList units = description_.units(claim.footprint); units.size() == size)
       splitCellsAround(units.first(1));
 }
 

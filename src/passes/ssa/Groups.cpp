@@ -117,7 +117,7 @@ LaneMask Groups::lanesInside(SubRegIdx at, LaneMask lanes) const {
 unsigned Groups::room(RegClassId regClass, UnitSet taken) const {
   unsigned count = 0;
   for (const PhysReg reg : target_.allocationOrder(regClass)) {
-    const std::span<const RegUnit> units = description_.units(target_.footprint(reg));
+    const UnitList units = description_.units(target_.footprint(reg));
     if (description_.info(regClass).isAllocatable && !reserved_.contains(reg) && !taken.containsAny(units)) {
       taken.insertAll(units);
       ++count;
