@@ -23,6 +23,13 @@ public:
     for (const Entry& entry : entries)
       items_[first_[slot(entry.first) + 1]++] = entry.second;
   }
+  /// `starts` has one more at the end.
+  static Buckets fromStarts(std::vector<std::uint32_t> starts, std::vector<Item> items) {
+    Buckets buckets;
+    buckets.first_ = std::move(starts);
+    buckets.items_ = std::move(items);
+    return buckets;
+  }
 
   std::span<const Item> operator[](Key key) const {
     return {items_.data() + first_[slot(key)], items_.data() + first_[slot(key) + 1]};

@@ -36,14 +36,8 @@ public:
   enum class Bit : std::uint8_t {};
   using Set = IdSet<Bit, 64>;
 
-  static bool canHold(const UnitSet& chosen) {
-    std::size_t count = 0;
-    for (const std::uint64_t word : chosen.words)
-      count += std::popcount(word);
-    return count <= Set::kCapacity;
-  }
-
-  FewUnits(const Function& fn, const Description& description, const RegSet& reserved, const UnitSet& chosen)
+  /// Knows only the `named` registers, whose units must all be chosen.
+  FewUnits(const Function& fn, const Description& description, const RegSet& named, const UnitSet& chosen)
       : chosen_(chosen), registers_(description.registers.size()) {
     std::uint8_t count = 0;
     chosen.forEach([&](RegUnit unit) {
@@ -52,13 +46,9 @@ public:
     });
     for (const CallMask& mask : fn.masks)
       masks_.push_back(pack(mask.clobberedUnits));
-    RegSet touching;
-    chosen.forEach(
-        [&](RegUnit unit) { description.insertWithAliases(touching, description.unitRoots[index(unit)]); });
-    (touching - reserved).forEach([&](PhysReg reg) {
+    named.forEach([&](PhysReg reg) {
       for (const RegUnit unit : description.units(reg))
-        if (chosen.contains(unit))
-          registers_[reg].insert(bits_[index(unit)]);
+        registers_[reg].insert(bits_[index(unit)]);
     });
   }
 

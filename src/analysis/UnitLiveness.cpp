@@ -7,6 +7,7 @@
 #include <llvm/ADT/DenseMap.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace mcr {
 namespace {
@@ -17,8 +18,12 @@ void insertLiveIns(UnitSet& units, const Block& block, const Description& descri
     if (reserved.contains(liveIn.reg))
       continue;
     const UnitList all = description.units(liveIn.reg);
+    if (liveIn.lanes == kAllLanes) {
+      units.insertAll(all);
+      continue;
+    }
     for (std::size_t at = 0; at < all.size(); ++at)
-      if ((description.unitLanes(liveIn.reg)[at] & liveIn.lanes) != 0 || liveIn.lanes == kAllLanes)
+      if ((description.unitLanes(liveIn.reg)[at] & liveIn.lanes) != 0)
         units.insert(all[at]);
   }
 }
@@ -54,7 +59,7 @@ class FlagWriter {
 public:
   using Units = typename Alphabet::Set;
 
-  FlagWriter(const Alphabet& alphabet, const RegSet& reserved) : alphabet_(alphabet), reserved_(reserved) {}
+  explicit FlagWriter(const Alphabet& alphabet) : alphabet_(alphabet) {}
 
   void run(Block& block, Units live) {
     const std::span<Instr> instrs = block.instrs;
@@ -73,17 +78,14 @@ public:
   }
 
 private:
-  bool tracks(const Operand& operand) const {
-    return operand.isPhysical() && !reserved_.contains(operand.phys());
-  }
-
   /// Returns what the instruction writes or clobbers.
   Units markDead(Instr& instr, const Units live) const {
     Units written;
     for (Operand& operand : instr.operands()) {
-      if (operand.isDef() && tracks(operand)) {
-        const Units units = alphabet_.of(operand.phys());
-        operand.set(RegFlag::Last, !live.intersects(units));
+      if (operand.isDef()) {
+        const Units units = alphabet_.of(operand.physIfAny());
+        if (!units.empty())
+          operand.set(RegFlag::Last, !live.intersects(units));
         written |= units;
       } else if (operand.isMask()) {
         written |= alphabet_.clobberedBy(operand.mask());
@@ -97,18 +99,19 @@ private:
     const std::span<Operand> operands = instr.operands();
     Units live = after;
     for (Operand& operand : operands) {
-      if (operand.isDef() || !tracks(operand))
+      if (operand.isDef() || !operand.isPhysical())
+        continue;
+      const Units units = alphabet_.of(operand.phys());
+      if (units.empty())
         continue;
       operand.set(RegFlag::Last, false);
       if (!operand.readsReg())
         continue;
-      const Units units = alphabet_.of(operand.phys());
       const auto takesPrecedence = [&](const Operand& other) {
         return other.isUse() && other.payload == operand.payload && (other.isTied() || other.isKill());
       };
-      if (!operand.isTied() && !after.intersects(units) &&
-          (!live.intersects(units) || std::none_of(operands.data(), &operand, takesPrecedence)))
-        operand.set(RegFlag::Last);
+      const bool isReadAgain = (live - after).intersects(units) && std::any_of(operands.data(), &operand, takesPrecedence);
+      operand.flags |= !operand.isTied() & !after.intersects(units) & !isReadAgain ? RegFlag::Last : 0;
       live |= units;
     }
     return live;
@@ -133,23 +136,21 @@ private:
   }
 
   const Alphabet& alphabet_;
-  const RegSet& reserved_;
 };
 
-/// No other unit can be live.
-UnitSet unitsRead(const Function& fn, const Description& description, const RegSet& reserved) {
+RegSet registersNamed(const Function& fn) {
   // Flags, not bits: a store does not wait for the one before it.
-  IdVector<PhysReg, std::uint8_t> isRead(description.registers.size());
+  std::array<bool, RegSet::kCapacity> isNamed{};
   for (const BlockId block : fn.layout)
     for (const Instr& instr : fn.blocks[block].instrs)
       for (const Operand& operand : instr.operands())
-        if (operand.isPhysical() && (operand.readsReg() || operand.has(RegFlag::Internal)))
-          isRead[operand.phys()] = 1;
-  UnitSet units = restoredUnits(fn, description, reserved);
-  for (const PhysReg reg : isRead.ids())
-    if (isRead[reg] != 0 && !reserved.contains(reg))
-      units.insertAll(description.units(reg));
-  return units;
+        isNamed[index(operand.physIfAny())] = true;
+  RegSet named;
+  for (std::size_t first = 0; first < isNamed.size(); first += 8)
+    if (constexpr std::array<bool, 8> kNone{}; std::memcmp(&isNamed[first], kNone.data(), kNone.size()) != 0)
+      for (std::size_t at = first; at < first + kNone.size(); ++at)
+        named.words[at / 64] |= std::uint64_t{isNamed[at]} << (at % 64);
+  return named;
 }
 
 /// A unit is live where something may read it and something may have written it. The second condition keeps
@@ -175,7 +176,7 @@ public:
     propagateReads();
     propagateWrites();
     sortNamed();
-    FlagWriter flags(alphabet_, reserved_);
+    FlagWriter flags(alphabet_);
     for (const BlockId block : order_) {
       const Sets& sets = sets_[block];
       if (sets.readsClobbered || !(sets.read - sets.available).empty())
@@ -291,6 +292,13 @@ private:
     }
   }
 
+  /// Also for a register that no operand names.
+  Units unitsOfAny(PhysReg reg) const {
+    UnitSet units;
+    units.insertAll(description_.units(reg));
+    return alphabet_.pack(units);
+  }
+
   Units declaredLiveInto(BlockId block) const {
     UnitSet declared;
     insertLiveIns(declared, fn_.blocks[block], description_, reserved_);
@@ -312,7 +320,7 @@ private:
     if (fn_.frame.isCalleeSavedInfoValid) {
       for (const PhysReg reg : target_.calleeSaved(fn_)) {
         onEntry.insertAll(description_.units(reg));
-        if (alphabet_.unpack(alphabet_.of(reg)).containsAll(description_.units(reg)))
+        if (!reserved_.contains(reg) && alphabet_.unpack(unitsOfAny(reg)).containsAll(description_.units(reg)))
           named_.insert(reg);
       }
     }
@@ -333,7 +341,7 @@ private:
   }
 
   void sortNamed() {
-    named_.forEach([&](PhysReg reg) { widestFirst_.emplace_back(reg, alphabet_.of(reg)); });
+    named_.forEach([&](PhysReg reg) { widestFirst_.emplace_back(reg, unitsOfAny(reg)); });
     std::ranges::sort(widestFirst_, {}, [&](const auto& named) {
       return std::pair(-static_cast<int>(description_.subRegs(named.first).size()), named.first);
     });
@@ -352,12 +360,13 @@ private:
     for (const auto& [reg, its] : widestFirst_) {
       if ((its - units).empty()) {
         taken.insert(reg);
-        units -= its;
+        if ((units -= its).empty())
+          break;
       }
     }
     if (!units.empty())
       takeUnnamed(alphabet_.unpack(units), taken);
-    liveIns.reserve(16);
+    liveIns.reserve(liveIns.size() + taken.count());
     taken.forEach([&](PhysReg reg) { liveIns.push_back({reg}); });
   }
 
@@ -421,6 +430,10 @@ void LiveUnits::stepBackward(const Instr& instr) {
     else if (operand.isDef() && operand.isPhysical() && !reserved_.contains(operand.phys()))
       units.eraseAll(description_.units(operand.phys()));
   }
+  addReads(instr);
+}
+
+void LiveUnits::addReads(const Instr& instr) {
   for (const Operand& operand : instr.operands())
     if (operand.isPhysical() && operand.readsReg() && !reserved_.contains(operand.phys()))
       units.insertAll(description_.units(operand.phys()));
@@ -440,8 +453,11 @@ void deriveLiveness(Function& fn, const Target& target) {
   if (!fn.layout.empty()) {
     const Description& description = target.description;
     const RegSet reserved = target.reservedRegisters(fn);
-    if (const UnitSet read = unitsRead(fn, description, reserved); FewUnits::canHold(read))
-      FunctionLiveness(fn, target, reserved, FewUnits(fn, description, reserved, read)).run();
+    const RegSet named = registersNamed(fn) - reserved;
+    UnitSet units = restoredUnits(fn, description, reserved);
+    named.forEach([&](PhysReg reg) { units.insertAll(description.units(reg)); });
+    if (std::cmp_less_equal(units.count(), FewUnits::Set::kCapacity))
+      FunctionLiveness(fn, target, reserved, FewUnits(fn, description, named, units)).run();
     else
       FunctionLiveness(fn, target, reserved, AllUnits(fn, description, reserved)).run();
   }
@@ -451,7 +467,7 @@ void deriveLiveness(Function& fn, const Target& target) {
 void deriveKills(Function& fn, Block& block, const Target& target, const RegSet& reserved) {
   LiveUnits live(fn, target.description, reserved);
   live.addLiveOuts(block);
-  FlagWriter(AllUnits(fn, target.description, reserved), reserved).run(block, live.units);
+  FlagWriter(AllUnits(fn, target.description, reserved)).run(block, live.units);
 }
 
 } // namespace mcr

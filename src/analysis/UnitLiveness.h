@@ -15,6 +15,7 @@ public:
   /// Adds the successors' live-ins.
   void addLiveOuts(const Block& block);
   void stepBackward(const Instr& instr);
+  void addReads(const Instr& instr);
   /// Adds all that the instruction reads, writes or clobbers.
   void accumulate(const Instr& instr);
   bool isFree(PhysReg reg) const { return !units.containsAny(description_.units(reg)); }

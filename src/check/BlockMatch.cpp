@@ -160,7 +160,10 @@ void BlockMatch::checkExits(BlockId block) {
     }
   }
 
-  for (const Instr& instr : made.instrs)
+  const bool hasAsmTarget = std::ranges::any_of(made.successors, [&](const Successor& successor) {
+    return c_.after.blocks[successor.block].isAsmGotoTarget;
+  });
+  for (const Instr& instr : hasAsmTarget ? made.instrs : std::span<const Instr>{})
     for (const Operand& operand :
          instr.opcode == op::INLINEASM_BR ? instr.operands() : std::span<const Operand>{})
       if (operand.isBlock() && c_.after.blocks[operand.block()].isAsmGotoTarget)

@@ -46,12 +46,12 @@ Function beginRewrite(Function& fn) {
   return fn.snapshot();
 }
 
-void checkRewrite(Rewrite rewrite, const Function& before, Function& after, const Target& target) {
+void checkRewrite(Rewrite rewrite, const Function& before, Function& after, const Target& target, check::RegisterLayout& layout) {
   if (before.layout.empty() && after.layout.empty())
     return;
   if (before.layout.empty() || after.layout.empty())
     bug(before.where, "the function has gained or lost its body");
-  check::Comparison comparison(before, after, target);
+  check::Comparison comparison(before, after, target, layout);
   try {
     compare(rewrite, comparison);
   } catch (const InternalError&) {

@@ -1,7 +1,7 @@
 // Checks a function before it is rewritten, and each rewrite against its input.
 #pragma once
 
-#include "target/Target.h"
+#include "check/RegisterLayout.h"
 
 namespace mcr {
 
@@ -21,7 +21,8 @@ enum class Rewrite : std::uint8_t {
 Function beginRewrite(Function& fn);
 
 /// Throws an `InternalError` unless `after` does what `before` did. Neither's code is changed, but the
-/// target's hooks may allocate in `after`.
-void checkRewrite(Rewrite rewrite, const Function& before, Function& after, const Target& target);
+/// target's hooks may allocate in `after`. `layout` is of the target's description, and may have served other
+/// functions.
+void checkRewrite(Rewrite rewrite, const Function& before, Function& after, const Target& target, check::RegisterLayout& layout);
 
 } // namespace mcr

@@ -4,8 +4,8 @@
 
 namespace mcr::check {
 
-Comparison::Comparison(const Function& before, Function& after, const Target& target)
-    : before(before), after(after), target(target), description(target.description),
+Comparison::Comparison(const Function& before, Function& after, const Target& target, RegisterLayout& layout)
+    : before(before), after(after), target(target), description(target.description), layout(layout),
       reserved(target.reservedRegisters(before)) {
   std::size_t count = 1;
   for (const BlockId block : before.layout)

@@ -1,7 +1,7 @@
 // What every check of a rewrite starts from.
 #pragma once
 
-#include "target/Target.h"
+#include "check/RegisterLayout.h"
 
 #include <string>
 
@@ -11,7 +11,7 @@ inline bool namesRegister(const Operand& operand) { return operand.isReg() && !o
 
 class Comparison {
 public:
-  Comparison(const Function& before, Function& after, const Target& target);
+  Comparison(const Function& before, Function& after, const Target& target, RegisterLayout& layout);
 
   /// The input instruction that `instr` claims to stand for, or null.
   const Instr* originOf(const Instr& instr) const {
@@ -36,6 +36,7 @@ public:
   Function& after;
   const Target& target;
   const Description& description;
+  RegisterLayout& layout;
   RegSet reserved;
   /// By origin; the first is null.
   std::vector<const Instr*> originals;

@@ -7,13 +7,16 @@ namespace mcr::check {
 namespace {
 
 constexpr std::uint32_t kEnd = 0xffffffff;
+constexpr Side kSides[] = {Before, After};
 
 /// The equations at one point, found by the place on either side.
 class EquationSet {
 public:
-  explicit EquationSet(std::uint32_t numPlaces) : heads_(numPlaces, {kEnd, kEnd}) {}
+  explicit EquationSet(std::uint32_t numPlaces) : heads_(numPlaces, {kEnd, kEnd}) { entries_.reserve(128); }
 
   bool mentions(Place place) const { return (heads_[place][Before] & heads_[place][After]) != kEnd; }
+
+  bool mentions(Side side, Place place) const { return heads_[place][side] != kEnd; }
 
   void insert(const Equation& equation) {
     if (find(equation) == kEnd)
@@ -23,15 +26,14 @@ public:
   /// For an equation that is known to be new.
   void link(const Equation& equation) {
     const auto id = static_cast<std::uint32_t>(entries_.size());
-    Entry entry{equation, {kEnd, kEnd}, {kEnd, kEnd}};
-    for (const Side side : {Before, After}) {
+    Entry& entry = entries_.emplace_back(equation);
+    for (const Side side : kSides) {
       if (!isStorage(equation.place[side]))
         continue;
       entry.next[side] = std::exchange(heads_[equation.place[side]][side], id);
       if (entry.next[side] != kEnd)
         entries_[entry.next[side]].previous[side] = id;
     }
-    entries_.push_back(entry);
   }
 
   void erase(const Equation& equation) {
@@ -63,7 +65,7 @@ public:
       if (entry.equation.bits == 0)
         continue;
       out.push_back(entry.equation);
-      for (const Side side : {Before, After})
+      for (const Side side : kSides)
         if (isStorage(entry.equation.place[side]))
           heads_[entry.equation.place[side]][side] = kEnd;
     }
@@ -74,8 +76,10 @@ public:
 
 private:
   struct Entry {
+    explicit Entry(const Equation& equation) : equation(equation) {}
+
     Equation equation; ///< Has no bits once it is taken out.
-    std::array<std::uint32_t, 2> next, previous;
+    std::array<std::uint32_t, 2> next{kEnd, kEnd}, previous{kEnd, kEnd};
   };
 
   static Equation slice(Equation equation, std::uint32_t skipped, std::uint32_t bits) {
@@ -102,7 +106,7 @@ private:
 
   void unlink(std::uint32_t id) {
     Entry& entry = entries_[id];
-    for (const Side side : {Before, After}) {
+    for (const Side side : kSides) {
       if (!isStorage(entry.equation.place[side]))
         continue;
       const std::uint32_t next = entry.next[side], previous = entry.previous[side];
@@ -150,6 +154,7 @@ private:
   };
   struct EdgeIn {
     std::uint32_t from, next;
+    bool isEarly;
   };
 
   std::span<const StepGraph::Edge> edgesOf(std::uint32_t node) const {
@@ -162,7 +167,7 @@ private:
     for (std::uint32_t node = 0; node < states_.size(); ++node)
       for (const StepGraph::Edge& edge : edgesOf(node)) {
         const auto id = static_cast<std::uint32_t>(edgesIn_.size());
-        edgesIn_.push_back({node, std::exchange(states_[edge.to].firstEdgeIn, id)});
+        edgesIn_.push_back({node, std::exchange(states_[edge.to].firstEdgeIn, id), edge.isEarly});
       }
   }
 
@@ -224,7 +229,18 @@ private:
     publish(node);
   }
 
+  /// Whether only the end of the next node leads here. That one is visited next, and can take the set as it is.
+  bool continuesIntoNext(std::uint32_t node) const {
+    const std::uint32_t edge = states_[node].firstEdgeIn;
+    return edge != kEnd && edgesIn_[edge].next == kEnd && edgesIn_[edge].from == node + 1 && !edgesIn_[edge].isEarly;
+  }
+
   void publish(std::uint32_t node) {
+    if (continuesIntoNext(node)) {
+      if (!set_.isUntouched())
+        wake(node + 1);
+      return;
+    }
     forEachAsked(node, 0, [&](const Equation& equation) { set_.erase(equation); });
     const auto first = static_cast<std::uint32_t>(asked_.size());
     set_.drainInto(asked_);
@@ -247,6 +263,8 @@ private:
   }
 
   void define(const Step& step, std::uint32_t at) {
+    if (!set_.mentions(Before, step.place[Before]) && (!isStorage(step.place[After]) || !set_.mentions(After, step.place[After])))
+      return;
     set_.extract(Before, step.place[Before], step.offset[Before], step.bits, [&](const Equation& equation) {
       if (equation.place[After] != step.place[After] ||
           equation.offset[After] - step.offset[After] != equation.offset[Before] - step.offset[Before])

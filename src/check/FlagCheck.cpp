@@ -18,6 +18,20 @@ struct Fault {
   const char* what;
 };
 
+enum FlagEffect : std::uint8_t { Ignores, Reads, Kills, Defines, DefinesDead, NumFlagEffects };
+
+constexpr std::array<FlagEffect, 256> kFlagEffects = [] {
+  std::array<FlagEffect, 256> effects{};
+  for (unsigned flags = 0; flags < effects.size(); ++flags) {
+    const bool isLast = (flags & RegFlag::Last) != 0;
+    if ((flags & RegFlag::Def) != 0)
+      effects[flags] = isLast ? DefinesDead : Defines;
+    else if ((flags & (RegFlag::Undef | RegFlag::Internal | RegFlag::Debug)) == 0)
+      effects[flags] = isLast ? Kills : Reads;
+  }
+  return effects;
+}();
+
 /// Looks at 64 units at a time, numbered as they are first met, so that a set is one word. Few functions have
 /// more.
 class FlagCheck {
@@ -101,6 +115,11 @@ private:
   }
 
   Units unitsOf(const LiveIn& liveIn) {
+    const Units whole = liveIn.lanes == kAllLanes ? unitsOf(liveIn.reg) : 0;
+    return whole != 0 ? whole : unitsOfParts(liveIn);
+  }
+
+  [[gnu::noinline]] Units unitsOfParts(const LiveIn& liveIn) {
     Units units = 0;
     if (reserved_.contains(liveIn.reg)) {
       // Only one half of a pair may be reserved.
@@ -140,12 +159,12 @@ private:
       sets.liveIn |= unitsOf(liveIn);
     sets.liveOut = sets.exposed = sets.liveIn;
     const std::span<const Instr> instrs = block.instrs;
-    for (std::size_t first = 0, end = 1; first < instrs.size(); first = end++) {
-      while (end < instrs.size() && instrs[end].has(InstrFlag::Bundled))
+    for (const Instr *first = instrs.data(), *last = first + instrs.size(), *end = first; first != last; first = end) {
+      for (++end; end != last && end->has(InstrFlag::Bundled);)
         ++end;
-      const std::size_t skipped = end > first + 1 && instrs[first].opcode == op::BUNDLE ? 1 : 0;
-      if (end > first + 1 || !instrs[first].isDebug())
-        step(id, instrs.subspan(first + skipped, end - first - skipped), sets);
+      const bool isAlone = end == first + 1;
+      if (!isAlone || !first->isDebug())
+        step(id, {first + (!isAlone && first->opcode == op::BUNDLE ? 1 : 0), end}, sets);
     }
     if ((restored_ & sets.givenUp) != 0 && block.successors.empty() &&
         description_.is(instrs.back(), OpcodeFlag::Return))
@@ -155,33 +174,25 @@ private:
   }
 
   void step(BlockId block, std::span<const Instr> bundle, Sets& sets) {
-    Units killed = 0, clobbered = 0, dead = 0, defined = 0;
-    for (const Instr& instr : bundle)
+    std::array<Units, NumFlagEffects> units{};
+    Units clobbered = 0;
+    for (const Instr& instr : bundle) {
       for (const Operand& operand : instr.operands()) {
-        if (operand.isMask()) [[unlikely]] {
-          clobbered |= unitsOf(operand.mask());
-          sets.calls |= description_.is(instr, OpcodeFlag::Call);
-          if (calls_.empty() || calls_.back() != std::pair(block, operand.mask()))
-            calls_.emplace_back(block, operand.mask());
-        }
-        if (!operand.isPhysical())
-          continue;
-        const Units units = unitsOf(operand.phys());
-        if (operand.isDef()) {
-          (operand.isDead() ? dead : defined) |= units;
-        } else if (operand.readsReg()) {
-          if ((units & ~sets.liveOut) != 0)
-            readNotLive(block, instr, operand.phys(), sets);
-          killed |= operand.isKill() ? units : 0;
-        }
+        units[kFlagEffects[operand.flags]] |= unitsOf(operand.physIfAny());
+        if (operand.isMask()) [[unlikely]]
+          clobbered |= noteCall(block, instr, operand.mask(), sets);
       }
+    }
+    if (((units[Reads] | units[Kills]) & ~sets.liveOut) != 0)
+      findReadsNotLive(block, bundle, sets);
+    const Units killed = units[Kills], dead = units[DefinesDead], defined = units[Defines];
     // Where a live and a dead result overlap, the live one counts.
     sets.givenUp = (((sets.givenUp | (killed & sets.liveOut)) & ~clobbered) | dead) & ~defined;
     sets.liveOut = (sets.liveOut & ~(killed | clobbered | dead)) | defined;
     sets.changed |= dead | defined;
     // To the body, which never saw the caller's value, a saved register is as undefined as it was in the
     // input.
-    if (!bundle.empty() && bundle[0].has(InstrFlag::FrameSetup) &&
+    if (bundle[0].has(InstrFlag::FrameSetup) &&
         description_.is(bundle[0], OpcodeFlag::MayStore)) {
       const Units saved = killed & restored_ & ~arguments_;
       sets.givenUp &= ~saved;
@@ -189,7 +200,21 @@ private:
     }
   }
 
-  [[gnu::noinline]] void readNotLive(BlockId block, const Instr& instr, PhysReg reg, Sets& sets) {
+  [[gnu::noinline]] Units noteCall(BlockId block, const Instr& instr, MaskId mask, Sets& sets) {
+    sets.calls |= description_.is(instr, OpcodeFlag::Call);
+    if (calls_.empty() || calls_.back() != std::pair(block, mask))
+      calls_.emplace_back(block, mask);
+    return unitsOf(mask);
+  }
+
+  [[gnu::noinline]] void findReadsNotLive(BlockId block, std::span<const Instr> bundle, Sets& sets) {
+    for (const Instr& instr : bundle)
+      for (const Operand& operand : instr.operands())
+        if (operand.isPhysical() && !operand.isDef() && operand.readsReg() && (unitsOf(operand.phys()) & ~sets.liveOut) != 0)
+          readNotLive(block, instr, operand.phys(), sets);
+  }
+
+  void readNotLive(BlockId block, const Instr& instr, PhysReg reg, Sets& sets) {
     const Units units = unitsOf(reg);
     if ((units & sets.givenUp) != 0)
       report(block, &instr, reg, " after a kill or dead flag");

@@ -155,7 +155,7 @@ private:
       advanceTo(*original, made);
       std::size_t last = at;
       if (match_.isUnchanged(*original, made)) {
-        runUnchanged(made);
+        runUnchanged(*original, made);
       } else {
         for (std::size_t next = at + 1; next < output.size(); ++next) {
           if (output[next].origin == made.origin)
@@ -166,6 +166,8 @@ private:
         runReplacement(*original, output.subspan(at, last + 1 - at));
       }
       at = last;
+      if (!description_.is(output[at], OpcodeFlag::Terminator | OpcodeFlag::Return) && !returns)
+        continue;
       if (returns && (made.isInlineAsm() || description_.is(made, OpcodeFlag::Call)) &&
           !description_.is(made, OpcodeFlag::Return))
         leaveForPads(block);
@@ -185,9 +187,11 @@ private:
       passOver(input_.front());
     input_ = input_.subspan(1);
     noteCallFrame(original);
+  }
+
+  void suspectReservedResults(const Instr& original) {
     for (const Operand& operand : original.operands()) {
-      if (!operand.isPhysical() || !operand.isDef() || operand.isImplicit() ||
-          !c_.reserved.contains(operand.phys()))
+      if (!operand.isDef() || operand.isImplicit() || !c_.reserved.contains(operand.physIfAny()))
         continue;
       const bool isStackPointer = description_.overlap(operand.phys(), rules_.pointer);
       if (isStackPointer && hasFrameIndex(original))
@@ -226,7 +230,7 @@ private:
     return effects_;
   }
 
-  void runUnchanged(const Instr& instr) {
+  void runUnchanged(const Instr& original, const Instr& instr) {
     if (description_.is(instr, OpcodeFlag::Return)) {
       runReturn(instr, instr);
       return;
@@ -243,6 +247,8 @@ private:
       if (!operand.isDef() || !operand.isPhysical())
         continue;
       const bool isReserved = c_.reserved.contains(operand.phys());
+      if (isReserved && !operand.isImplicit())
+        suspectReservedResults(original);
       if (isReserved && description_.overlap(operand.phys(), rules_.pointer))
         movesStack = true;
       else if (isReserved && isCall && state_.addressOf({operand.phys()}))
@@ -250,8 +256,7 @@ private:
                                   ", which points to this function's frame");
       // Of the reserved registers, only the link register that a call writes is the function's to restore.
       else if (!isReserved || isCall)
-        for (const RegUnit unit : description_.units(operand.phys()))
-          state_.define(unit, !operand.isDead() || state_.defined.contains(unit));
+        state_.define(description_.units(operand.phys()), !operand.isDead());
     }
     if (movesStack && !isCall && !instr.isInlineAsm() && !description_.is(instr, kCallFrame)) {
       moveStack(instr, !instr.isCopy());
@@ -270,7 +275,7 @@ private:
       return effect.kind == Effect::Kind::Store || !description_.overlap(effect.reg, rules_.pointer);
     });
     if (!effects_.empty())
-      state_.run(Instr(instr.opcode, {}, instr.location), effects_, saves_);
+      state_.run(Instr(instr.opcode, {}, instr.location), effects_);
     else if (stackMoves_ && !description_.is(instr, kCallFrame))
       state_.loseStackPointer();
   }
@@ -306,10 +311,10 @@ private:
     if (!semantics_.isEncodable(c_.after, made))
       c_.fail(made, "has an operand that does not fit its field");
     saves_.clear();
-    state_.run(made, describe(made), saves_);
-    if (made.origin == OriginId::None || !hasFrameIndex(*c_.originOf(made)))
-      for (const Fact& save : saves_)
-        map_.noteSave(made, save);
+    const bool isOwn = made.origin == OriginId::None || !hasFrameIndex(*c_.originOf(made));
+    state_.run(made, describe(made), isOwn ? &saves_ : nullptr);
+    for (const Fact& save : saves_)
+      map_.noteSave(made, save);
   }
 
   void runReturn(const Instr& original, const Instr& made) {
@@ -328,7 +333,7 @@ private:
     results &= state_.defined - links_;
     const FrameState taken = [&] {
       FrameState state = state_;
-      state.run(Instr(made.opcode, {}, made.location), describe(made), saves_);
+      state.run(Instr(made.opcode, {}, made.location), describe(made));
       return state;
     }();
     if (c_.before.callsEhReturn || c_.before.declaration.has("naked"))
@@ -352,6 +357,7 @@ private:
 
   /// `code` starts and ends with an instruction that stands for `original`.
   void runReplacement(const Instr& original, std::span<const Instr> code) {
+    suspectReservedResults(original);
     match_.checkReplacement(original, code);
     references_.clear();
     for (std::size_t at = 0; at < original.numOperands; ++at)
@@ -415,7 +421,7 @@ private:
         written.insertAll(description_.units(operand.phys()));
     if (made.opcode == original.opcode && !hasFrameIndex(made) &&
         (made.isInlineAsm() || description_.is(made, OpcodeFlag::Call | kCallFrame)))
-      runUnchanged(made);
+      runUnchanged(original, made);
     else
       runMade(made);
   }

@@ -35,6 +35,8 @@ bool FrameMatch::isUnchanged(const Instr& original, const Instr& made) const {
 }
 
 void FrameMatch::checkMayVanish(const Instr& original) const {
+  if (original.isDebug() || description_.is(original, kCallFrame | OpcodeFlag::Meta))
+    return;
   const auto matters = [&](const Operand& operand) {
     return operand.isDef() && operand.isPhysical() && !operand.isDead() &&
            !c_.reserved.contains(operand.phys());
@@ -42,7 +44,7 @@ void FrameMatch::checkMayVanish(const Instr& original) const {
   const bool isIdle = description_.is(original, OpcodeFlag::Pseudo) &&
                       !description_.is(original, kAccesses | OpcodeFlag::Call | OpcodeFlag::Terminator) &&
                       !original.isInlineAsm() && std::ranges::none_of(original.operands(), matters);
-  if (!original.isDebug() && !description_.is(original, kCallFrame | OpcodeFlag::Meta) && !isIdle)
+  if (!isIdle)
     c_.fail(original, "has been lost or reordered");
 }
 

@@ -16,24 +16,21 @@ FrameState::FrameState(const Comparison& comparison, const StackRules& rules, co
   record({rules.pointer, 0, {}, {Kind::Address, 0, {.offset = rules.entryOffset}}});
 }
 
-FrameValue FrameState::number(std::uint64_t bits) const {
-  return {Kind::Number, 0, {.offset = static_cast<std::int64_t>(bits << unusedBits_) >> unusedBits_}};
-}
-
 // Sub- and super-registers with the same low end hold the same number.
-std::optional<FrameValue> FrameState::numberIn(PhysReg reg) const {
+const FrameValue* FrameState::numberIn(PhysReg reg) const {
+  static constexpr FrameValue kZero{Kind::Number};
   if (reg == PhysReg::None)
-    return number(0);
+    return &kZero;
   for (const Fact& fact : facts_)
     if (fact.value.kind <= Kind::Shifted && fact.reg != PhysReg::None &&
         (fact.reg == reg || c_.description.units(fact.reg).front() == c_.description.units(reg).front()))
-      return fact.value;
-  return std::nullopt;
+      return &fact.value;
+  return nullptr;
 }
 
-std::optional<FrameValue> FrameState::sum(const Sum& sum) const {
-  std::optional<FrameValue> base = numberIn(sum.base), index = numberIn(sum.index);
-  if (!base || !index)
+inline std::optional<FrameValue> FrameState::sum(const Sum& sum) const {
+  const FrameValue *base = numberIn(sum.base), *index = numberIn(sum.index);
+  if (base == nullptr || index == nullptr)
     return std::nullopt;
   if (base->kind == Kind::Address && base->address.alignment == 1 && index->kind == Kind::Distance)
     return FrameValue{Kind::Address, 0, index->address + base->address.offset + sum.offset};
@@ -41,12 +38,11 @@ std::optional<FrameValue> FrameState::sum(const Sum& sum) const {
     std::swap(base, index);
   if (index->kind != Kind::Number || base->kind == Kind::Shifted)
     return std::nullopt;
-  const std::uint64_t total = std::uint64_t{0} + base->address.offset + index->address.offset + sum.offset;
-  base->address.offset = number(total).address.offset;
-  return base;
+  return FrameValue{base->kind, base->detail,
+                    moved(base->address, std::uint64_t{0} + index->address.offset + sum.offset)};
 }
 
-std::optional<StackAddress> FrameState::addressOf(const Sum& address) const {
+[[gnu::flatten]] std::optional<StackAddress> FrameState::addressOf(const Sum& address) const {
   const std::optional<FrameValue> value = sum(address);
   return value && value->kind == Kind::Address ? std::optional(value->address) : std::nullopt;
 }
@@ -81,14 +77,16 @@ std::optional<FrameValue> FrameState::shift(const FrameValue& value, std::int64_
 
 std::optional<FrameValue> FrameState::compute(const Effect& effect) const {
   const Sum& operands = effect.operands;
-  const std::optional<FrameValue> left = numberIn(operands.base);
-  const std::optional<FrameValue> right = sum({operands.index, operands.offset});
   if (effect.kind == Effect::Kind::Set)
     return sum(operands);
-  if (effect.kind == Effect::Kind::Subtract && left && right && left->kind == Kind::Address &&
+  const FrameValue* left = numberIn(operands.base);
+  const std::optional<FrameValue> right = sum({operands.index, operands.offset});
+  if (left == nullptr || !right)
+    return std::nullopt;
+  if (effect.kind == Effect::Kind::Subtract && left->kind == Kind::Address &&
       right->kind == Kind::Address && right->address.alignment == 1)
     return FrameValue{Kind::Distance, 0, left->address + -right->address.offset};
-  if (!left || !right || right->kind != Kind::Number)
+  if (right->kind != Kind::Number)
     return std::nullopt;
   const std::int64_t amount = right->address.offset;
   switch (effect.kind) {
@@ -151,7 +149,7 @@ void FrameState::gather(const Effect& effect) {
   }
 }
 
-void FrameState::run(const Instr& instr, std::span<const Effect> effects, std::vector<Fact>& saves) {
+void FrameState::run(const Instr& instr, std::span<const Effect> effects, std::vector<Fact>* saves) {
   arriving_.clear();
   stores_.clear();
   for (const Effect& effect : effects)
@@ -169,9 +167,11 @@ void FrameState::run(const Instr& instr, std::span<const Effect> effects, std::v
       wipe(operand.phys());
 
   for (const Fact& fact : arriving_) {
-    record(fact);
-    if (fact.reg == PhysReg::None && fact.value.kind >= Kind::OnEntry)
-      saves.push_back(fact);
+    const bool isSave = fact.reg == PhysReg::None && fact.value.kind >= Kind::OnEntry;
+    if (isSave && saves != nullptr)
+      saves->push_back(fact);
+    if (!isSave || saves != nullptr || fact.value.kind == Kind::OnEntry)
+      record(fact);
   }
   if (const std::optional<StackAddress> top = stackPointer())
     loseCellsBelow(*top + -std::int64_t{rules_.redZone});
@@ -180,14 +180,8 @@ void FrameState::run(const Instr& instr, std::span<const Effect> effects, std::v
 void FrameState::wipe(PhysReg reg) {
   if (reg == rules_.pointer)
     loseMovingCells();
-  for (const RegUnit unit : c_.description.units(reg)) {
-    if (defined.contains(unit))
-      displaced.insert(unit);
-    if (calleeSaved_.contains(unit))
-      overwritten.insert(unit);
-    if (mentioned_.contains(unit))
-      forget(unit, false);
-  }
+  displaced.insertCommon(c_.description.units(reg), defined);
+  noteWrite(c_.description.units(reg), false);
 }
 
 void FrameState::record(const Fact& fact) {
@@ -195,7 +189,7 @@ void FrameState::record(const Fact& fact) {
     const auto owner = static_cast<PhysReg>(fact.value.detail);
     if (c_.description.overlap(owner, fact.reg)) {
       for (const RegUnit unit : c_.description.units(fact.reg))
-        if (std::ranges::count(c_.description.units(owner), unit) != 0)
+        if (c_.description.units(owner).contains(unit))
           (fact.value.kind == Kind::OnEntry ? overwritten : displaced).erase(unit);
       return;
     }
@@ -228,21 +222,28 @@ void FrameState::setFacts(std::span<const Fact> facts) {
     mention(fact);
 }
 
-void FrameState::forget(RegUnit unit, bool alsoCopies) {
-  const auto holds = [&](PhysReg reg) { return std::ranges::count(c_.description.units(reg), unit) != 0; };
+void FrameState::forget(const UnitList& units, bool alsoCopies) {
+  UnitSet set;
+  set.insertAll(units);
+  forget(set, alsoCopies);
+}
+
+void FrameState::forget(const UnitSet& units, bool alsoCopies) {
+  const auto holds = [&](PhysReg reg) { return reg != PhysReg::None && units.containsAny(c_.description.units(reg)); };
   dropFacts([&](const Fact& fact) {
     return holds(fact.reg) ||
            (alsoCopies && fact.value.kind == Kind::Current && holds(static_cast<PhysReg>(fact.value.detail)));
   });
   if (alsoCopies)
-    mentioned_.erase(unit);
+    mentioned_ -= units;
 }
 
 void FrameState::clobber(const UnitSet& units) {
   defined -= units;
   displaced -= units;
   overwritten |= units & calleeSaved_;
-  (mentioned_ & units).forEach([&](RegUnit unit) { forget(unit, true); });
+  if (mentioned_.intersects(units))
+    forget(units, true);
 }
 
 void FrameState::adopt(PhysReg reg) {
@@ -258,7 +259,7 @@ void FrameState::loseMovingCells() { overwrite(kMovingTop, rules_.calleeArea); }
 
 void FrameState::loseStackPointer() {
   loseMovingCells();
-  forget(c_.description.units(rules_.pointer).front(), false);
+  forget(UnitList::of(c_.description.units(rules_.pointer).first(1)), false);
 }
 
 void FrameState::overwrite(const StackAddress& start, std::int64_t bytes) {

@@ -52,25 +52,20 @@ public:
   std::optional<StackAddress> addressOf(const Sum& sum) const;
   /// Wraps around as a pointer does.
   StackAddress moved(StackAddress address, std::uint64_t bytes) const {
-    address.offset = number(address.offset + bytes).address.offset;
+    address.offset = wrapped(address.offset + bytes);
     return address;
   }
   std::optional<StackAddress> stackPointer() const { return addressOf({rules_.pointer}); }
 
   /// Runs an instruction that the frame pass has made or changed. Appends the cells in which it saves
-  /// registers.
-  void run(const Instr& instr, std::span<const Effect> effects, std::vector<Fact>& saves);
-  /// The input itself writes the unit.
-  void define(RegUnit unit, bool isLive) {
-    displaced.erase(unit);
+  /// registers to `saves`. Without that, its stores are the input's own, and save nothing.
+  void run(const Instr& instr, std::span<const Effect> effects, std::vector<Fact>* saves = nullptr);
+  /// The input itself writes the units.
+  void define(const UnitList& units, bool isLive) {
+    displaced.eraseAll(units);
     if (isLive)
-      defined.insert(unit);
-    else
-      defined.erase(unit);
-    if (calleeSaved_.contains(unit))
-      overwritten.insert(unit);
-    if (mentioned_.contains(unit))
-      forget(unit, true);
+      defined.insertAll(units);
+    noteWrite(units, true);
   }
   void clobber(const UnitSet& units);
   /// The input's register has a new value, which instructions given to `run` have put there.
@@ -90,18 +85,26 @@ public:
   bool factsChanged = false;
 
 private:
-  std::optional<FrameValue> numberIn(PhysReg reg) const;
+  /// Null if it is not known.
+  const FrameValue* numberIn(PhysReg reg) const;
   std::optional<FrameValue> sum(const Sum& sum) const;
   std::optional<FrameValue> alignDown(const StackAddress& address, std::int64_t mask) const;
   std::optional<FrameValue> shift(const FrameValue& value, std::int64_t count) const;
   std::optional<FrameValue> compute(const Effect& effect) const;
-  FrameValue number(std::uint64_t bits) const;
+  std::int64_t wrapped(std::uint64_t bits) const { return static_cast<std::int64_t>(bits << unusedBits_) >> unusedBits_; }
+  FrameValue number(std::uint64_t bits) const { return {FrameValue::Kind::Number, 0, {.offset = wrapped(bits)}}; }
   std::optional<StackAddress> cellAt(const Sum& sum, std::uint32_t bytes) const;
   void gatherContents(PhysReg reg, Fact place);
   void gather(const Effect& effect);
   void wipe(PhysReg reg);
   void record(const Fact& fact);
-  void forget(RegUnit unit, bool alsoCopies);
+  void noteWrite(const UnitList& units, bool byInput) {
+    overwritten.insertCommon(units, calleeSaved_);
+    if (mentioned_.containsAny(units))
+      forget(units, byInput);
+  }
+  void forget(const UnitList& units, bool alsoCopies);
+  void forget(const UnitSet& units, bool alsoCopies);
   template <class Predicate>
   void dropFacts(Predicate isDropped) {
     factsChanged |= std::erase_if(facts_, isDropped) != 0;

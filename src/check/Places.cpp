@@ -16,10 +16,11 @@ std::span<const Operand> explicitSources(const Instr& instr) {
 } // namespace
 
 Places::Places(const Comparison& comparison)
-    : layout(comparison.description), c_(comparison), firstVirtual_(c_.description.registers.size()),
+    : layout(comparison.layout), c_(comparison), firstVirtual_(c_.description.registers.size()),
       firstSlot_(firstVirtual_ + std::max(c_.before.vregs.size(), c_.after.vregs.size())),
       firstResult_(firstVirtual_), firstMemory_(firstResult_ + c_.originals.size()),
       isFollowed_(c_.after.frame.objects.size()) {
+  layout.forgetContainers();
   findFollowedSlots();
 }
 

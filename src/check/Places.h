@@ -48,7 +48,7 @@ public:
   bool isPhysical(Place place) const { return place < firstVirtual_; }
   std::string nameOf(Side side, Place place) const;
 
-  RegisterLayout layout;
+  RegisterLayout& layout;
 
 private:
   const Function& function(Side side) const { return side == Before ? c_.before : c_.after; }

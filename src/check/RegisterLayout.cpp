@@ -5,10 +5,12 @@
 namespace mcr::check {
 
 RegisterLayout::RegisterLayout(const Description& description)
-    : description_(description), physical_(description.registers.size()), bits_(physical_.size()),
-      leafLists_(physical_.size()), wholeBits_(description.classes.size()), pieces_(1), leaves_(1) {
-  pieces_.reserve(32);
-  leaves_.reserve(32);
+    : description_(description), isListed_(description.registers.size()), bits_(isListed_.size()),
+      leafLists_(isListed_.size()), wholeBits_(description.classes.size()), pieces_(isListed_.size()), leaves_(1) {}
+
+void RegisterLayout::forgetContainers() {
+  containers_.clear();
+  std::ranges::fill(isListed_, 0);
 }
 
 std::uint32_t RegisterLayout::ownBits(PhysReg reg) const {
@@ -55,8 +57,6 @@ PhysReg RegisterLayout::containerOf(PhysReg leaf) const {
     return leaf;
   const PhysReg top = std::ranges::max(description_.superRegs(leaf), {},
                                        [&](PhysReg reg) { return description_.subRegs(reg).size(); });
-  if (std::ranges::find(containers_, top) != containers_.end())
-    return top;
   PhysReg extended = leaf;
   for (const PhysReg super : description_.superRegs(leaf))
     if (description_.units(super).size() == description_.units(leaf).size())
@@ -93,14 +93,15 @@ Piece RegisterLayout::embed(PhysReg reg, WholeOf wholeOf) {
 }
 
 const Piece& RegisterLayout::addPhysical(PhysReg reg) {
-  const Piece piece = embed(reg, [&](PhysReg leaf) {
-    const PhysReg container = containerOf(leaf);
-    if (std::ranges::find(containers_, container) == containers_.end())
+  Piece& piece = pieces_[reg];
+  if (piece.width == 0)
+    piece = embed(reg, [&](PhysReg leaf) { return containerOf(leaf); });
+  piece.forEach([&](const Segment& segment) {
+    if (const auto container = static_cast<PhysReg>(segment.place); std::ranges::find(containers_, container) == containers_.end())
       containers_.push_back(container);
-    return container;
   });
-  physical_[reg] = static_cast<std::uint16_t>(pieces_.size());
-  return pieces_.emplace_back(piece);
+  isListed_[reg] = 1;
+  return piece;
 }
 
 // A virtual register is laid out like any member of its class that has the part.

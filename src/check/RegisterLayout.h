@@ -50,15 +50,16 @@ class RegisterLayout {
 public:
   explicit RegisterLayout(const Description& description);
 
-  const Piece& of(PhysReg reg) { return physical_[reg] != 0 ? pieces_[physical_[reg]] : addPhysical(reg); }
+  const Piece& of(PhysReg reg) { return isListed_[reg] != 0 ? pieces_[reg] : addPhysical(reg); }
   /// A part of a virtual register, or all of it.
   Piece of(Place place, RegClassId regClass, SubRegIdx idx) {
     if (idx != SubRegIdx::None || wholeBits_[regClass] == 0)
       return partOf(place, regClass, idx);
     return Piece::whole(place, 0, wholeBits_[regClass]);
   }
-  /// Those that the pieces given out so far lie in.
+  /// Those that the pieces given out since `forgetContainers` lie in.
   std::span<const PhysReg> containers() const { return containers_; }
+  void forgetContainers();
   /// The bits of a container that a call changes.
   std::span<const Segment> clobbered(PhysReg container, const CallMask& mask, const RegSet& reserved);
 
@@ -85,10 +86,11 @@ private:
 
   const Description& description_;
   Arena arena_;
-  IdVector<PhysReg, std::uint16_t> physical_, bits_; ///< 0 until needed.
+  IdVector<PhysReg, std::uint8_t> isListed_;
+  IdVector<PhysReg, std::uint16_t> bits_; ///< 0 until needed.
   IdVector<PhysReg, std::uint16_t> leafLists_;       ///< Likewise; indexes `leaves_`.
   IdVector<RegClassId, std::uint16_t> wholeBits_;    ///< Likewise.
-  std::vector<Piece> pieces_;
+  IdVector<PhysReg, Piece> pieces_; ///< Have no width until needed.
   std::vector<std::span<const Leaf>> leaves_;
   std::vector<Part> parts_;
   std::vector<PhysReg> containers_;

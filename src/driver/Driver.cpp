@@ -48,12 +48,14 @@ void rewriteFunctions(const Module& module, const Options& options, Backends bac
   const ModuleContext context{module, options, targets, clobbers, isAwaited};
 
   std::vector<std::unique_ptr<FunctionResult>> results(plan.tasks.size());
+  const unsigned threads = threadCount(options, plan);
+  std::vector<WorkerKnowledge> knowledge(std::max(threads, 1U));
   bool dumpedDefinitions = false;
   consumer.begin(module.preamble, plan.tasks.size());
   runTasks(
-      plan.tasks, plan.order, threadCount(options, plan),
-      [&](std::uint32_t at) {
-        results[at] = std::make_unique<FunctionResult>(rewriteFunction(context, at, plan.tasks[at].waitsFor));
+      plan.tasks, plan.order, threads,
+      [&](std::uint32_t at, unsigned thread) {
+        results[at] = std::make_unique<FunctionResult>(rewriteFunction(context, at, plan.tasks[at].waitsFor, knowledge[thread]));
         consumer.noteRead(plan.tasks[at].size);
       },
       [&](std::uint32_t at) {

@@ -16,16 +16,16 @@ namespace {
 
 class FunctionJob {
 public:
-  FunctionJob(const ModuleContext& context, std::uint32_t at, FunctionResult& result)
+  FunctionJob(const ModuleContext& context, std::uint32_t at, WorkerKnowledge& knowledge, FunctionResult& result)
       : context_(context), options_(context.options), at_(at), source_(context.module.functions[at]),
         configured_(context.targets.forFunction(source_.declaration)), target_(*configured_.target),
-        result_(result) {
+        knowledge_(knowledge.try_emplace(&target_.description, target_.description).first->second), result_(result) {
     if (options_.report)
       recorder_ = std::make_unique<report::Recorder>(target_);
   }
 
   void run(std::span<const std::uint32_t> finished) {
-    timed("parse", [&] { parsed_ = parseFunction(context_.module, source_, target_.description); });
+    timed("parse", [&] { parsed_ = parseFunction(context_.module, source_, target_.description, knowledge_.patterns); });
     if (!options_.dumpDefs.empty())
       dumpDefinitions();
     if (context_.clobbers.empty())
@@ -82,7 +82,6 @@ private:
   }
 
   void runPass(const Pass& pass) {
-
     timed("verify", [&] {
       if (!std::exchange(changed_, true))
         requireRewritable(fn(), target_);
@@ -107,7 +106,7 @@ private:
     if ((options_.stats || recorder_) && pass.name == "spill")
       remats_ += countSpillCode(fn(), target_)[Counter::Remats];
     if (isChecked)
-      timed("check", [&] { checkRewrite(*pass.checkedAs, reference, fn(), target_); });
+      timed("check", [&] { checkRewrite(*pass.checkedAs, reference, fn(), target_, knowledge_.layout); });
     if (recorder_)
       timed("report", [&] { recorder_->notePass(std::move(reference), fn(), pass.name == "spill"); });
   }
@@ -150,6 +149,7 @@ private:
   const FunctionSource& source_;
   const ConfiguredTarget& configured_;
   const Target& target_;
+  Knowledge& knowledge_;
   FunctionResult& result_;
 
   ParsedFunction parsed_;
@@ -162,7 +162,7 @@ private:
 } // namespace
 
 FunctionResult rewriteFunction(const ModuleContext& context, std::uint32_t at,
-                               std::span<const std::uint32_t> finished) {
+                               std::span<const std::uint32_t> finished, WorkerKnowledge& knowledge) {
   const FunctionSource& source = context.module.functions[at];
   FunctionResult result{.name = source.name};
   const auto fail = [&](Diagnostic::Kind kind, SourcePos where, std::string message) {
@@ -170,7 +170,7 @@ FunctionResult rewriteFunction(const ModuleContext& context, std::uint32_t at,
     result.text.clear();
   };
   try {
-    FunctionJob(context, at, result).run(finished);
+    FunctionJob(context, at, knowledge, result).run(finished);
   } catch (const InputError& error) {
     fail(Diagnostic::Kind::Error, error.where, error.message);
   } catch (const InternalError& error) {

@@ -3,6 +3,7 @@
 #include "driver/Clobbers.h"
 #include "driver/Result.h"
 #include "driver/TargetCache.h"
+#include "text/LinePatterns.h"
 
 namespace mcr {
 
@@ -17,9 +18,18 @@ struct ModuleContext {
   const std::vector<bool>& isAwaited;
 };
 
+/// What a worker keeps from one function to the next. It only saves time.
+struct Knowledge {
+  explicit Knowledge(const Description& description) : layout(description) {}
+
+  LinePatterns patterns;
+  check::RegisterLayout layout;
+};
+using WorkerKnowledge = std::map<const Description*, Knowledge>;
+
 /// Reads, rewrites, checks and prints the function at position `at`. `finished` lists the functions whose
 /// clobber sets it may read. Errors end up in the result.
 FunctionResult rewriteFunction(const ModuleContext& context, std::uint32_t at,
-                               std::span<const std::uint32_t> finished);
+                               std::span<const std::uint32_t> finished, WorkerKnowledge& knowledge);
 
 } // namespace mcr

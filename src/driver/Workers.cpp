@@ -13,11 +13,12 @@ namespace {
 
 constexpr std::size_t kWindowBytes = std::size_t{32} << 20;
 
-using Step = llvm::function_ref<void(std::uint32_t)>;
+using Work = llvm::function_ref<void(std::uint32_t, unsigned)>;
+using Delivery = llvm::function_ref<void(std::uint32_t)>;
 
 class Scheduler {
 public:
-  Scheduler(const std::vector<Task>& tasks, const std::vector<std::uint32_t>& order, Step work, Step deliver)
+  Scheduler(const std::vector<Task>& tasks, const std::vector<std::uint32_t>& order, Work work, Delivery deliver)
       : order_(order), work_(work), deliver_(deliver), states_(tasks.size()) {
     std::size_t bytes = 0;
     for (std::uint32_t rank = 0; rank < order.size(); ++rank) {
@@ -34,7 +35,7 @@ public:
     }
   }
 
-  void serve() {
+  void serve(unsigned thread) {
     std::unique_lock lock(mutex_);
     try {
       for (;;) {
@@ -43,7 +44,7 @@ public:
           return;
         const std::uint32_t task = order_[readyRanks_.top()];
         readyRanks_.pop();
-        callUnlocked(lock, work_, task);
+        callUnlocked(lock, work_, task, thread);
         finish(task);
         deliverFinished(lock);
       }
@@ -69,9 +70,9 @@ private:
     bool finished = false;
   };
 
-  static void callUnlocked(std::unique_lock<std::mutex>& lock, Step step, std::uint32_t task) {
+  static void callUnlocked(std::unique_lock<std::mutex>& lock, auto step, auto... arguments) {
     lock.unlock();
-    step(task);
+    step(arguments...);
     lock.lock();
   }
 
@@ -102,7 +103,8 @@ private:
   }
 
   const std::vector<std::uint32_t>& order_;
-  Step work_, deliver_;
+  Work work_;
+  Delivery deliver_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<State> states_;
@@ -116,17 +118,17 @@ private:
 } // namespace
 
 void runTasks(const std::vector<Task>& tasks, const std::vector<std::uint32_t>& order, unsigned threads,
-              Step work, Step deliver) {
+              Work work, Delivery deliver) {
   Scheduler scheduler(tasks, order, work, deliver);
   {
     std::vector<std::jthread> helpers;
     try {
       while (helpers.size() + 1 < threads)
-        helpers.emplace_back([&] { scheduler.serve(); });
+        helpers.emplace_back([&, thread = helpers.size() + 1] { scheduler.serve(thread); });
     } catch (const std::system_error&) {
       // The system grants no more threads; those that it did grant do all the work.
     }
-    scheduler.serve();
+    scheduler.serve(0);
   }
   scheduler.rethrow();
 }

@@ -15,8 +15,9 @@ struct Task {
 
 /// Calls `work` for each task, on up to `threads` threads of which the caller's is one, and then `deliver`,
 /// one call at a time and in the order of `tasks`. `order` lists every task after those that it waits for.
+/// `work` is also told the number of its thread.
 /// The first exception from either stops the run and is thrown again.
 void runTasks(const std::vector<Task>& tasks, const std::vector<std::uint32_t>& order, unsigned threads,
-              llvm::function_ref<void(std::uint32_t)> work, llvm::function_ref<void(std::uint32_t)> deliver);
+              llvm::function_ref<void(std::uint32_t, unsigned)> work, llvm::function_ref<void(std::uint32_t)> deliver);
 
 } // namespace mcr

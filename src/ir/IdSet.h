@@ -9,6 +9,13 @@
 
 namespace mcr {
 
+/// As `std::popcount`, which costs a call where the processor is not known to have an instruction for it.
+constexpr int countBits(std::uint64_t word) {
+  word -= (word >> 1) & 0x5555555555555555;
+  word = (word & 0x3333333333333333) + ((word >> 2) & 0x3333333333333333);
+  return static_cast<int>((((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101) >> 56);
+}
+
 /// A list that also knows which bits its ids are, if they all lie in one word of an `IdSet`.
 template <class Id>
 struct IdList : std::span<const Id> {
@@ -82,6 +89,14 @@ public:
     else
       insertAll<std::span<const Id>>(ids);
   }
+  /// Inserts those of the ids that are in `filter`.
+  constexpr void insertCommon(const IdList<Id>& ids, const IdSet& filter) {
+    if (ids.isOneWord())
+      words[ids.word] |= ids.bits & filter.words[ids.word];
+    else
+      for (const Id id : ids)
+        words[index(id) / 64] |= bit(id) & filter.words[index(id) / 64];
+  }
   constexpr void eraseAll(const IdList<Id>& ids) {
     if (ids.isOneWord())
       words[ids.word] &= ~ids.bits;
@@ -100,6 +115,12 @@ public:
     for (const std::uint64_t word : words)
       any |= word;
     return any == 0;
+  }
+  constexpr int count() const {
+    int total = 0;
+    for (const std::uint64_t word : words)
+      total += word != 0 ? countBits(word) : 0;
+    return total;
   }
   constexpr bool intersects(const IdSet& other) const { return !(*this & other).empty(); }
   constexpr IdSet& operator|=(const IdSet& other) {

@@ -2,6 +2,8 @@
 
 #include "ir/Ids.h"
 
+#include <algorithm>
+
 namespace mcr {
 
 enum class OperandKind : std::uint8_t {
@@ -87,6 +89,10 @@ struct Operand {
   /// None for other kinds. It takes no branch: walks over operands spend most of their time on mispredicted
   /// ones.
   Reg regIfAny() const { return Reg::fromBits(payload & -static_cast<std::uint32_t>(isReg())); }
+  /// Likewise, and none for a virtual register.
+  PhysReg physIfAny() const {
+    return static_cast<PhysReg>(std::max(static_cast<std::int32_t>(regIfAny().bits()), 0));
+  }
   PhysReg phys() const { return reg().phys(); }
   VReg virt() const { return reg().virt(); }
   SubRegIdx sub() const { return static_cast<SubRegIdx>(qualifier); }

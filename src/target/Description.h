@@ -157,6 +157,9 @@ struct TripleInfo {
 using NameIndex = std::span<const std::uint16_t>;
 
 struct Description {
+  /// So many bytes can be read from the start of any name, which lets a printer copy most without a branch.
+  static constexpr std::size_t kNameSlack = 16;
+
   std::string_view text(Name name) const { return {strings + name.offset, name.length}; }
 
   const OpcodeInfo& info(Opcode opcode) const { return opcodes[index(opcode)]; }

@@ -32,9 +32,13 @@ void normalize(std::span<Successor> successors) {
 
 class BodyReader {
 public:
-  BodyReader(Cursor in, Scope& scope) : in_(in), scope_(scope), fn_(scope.fn), instrParser_(in_, scope) {}
+  BodyReader(Cursor in, Scope& scope, LinePatterns& patterns) : in_(in), scope_(scope), fn_(scope.fn), instrParser_(in_, scope, patterns) {}
 
   void read() {
+    constexpr std::size_t kBytesPerBlock = 400, kBytesPerAccess = 250;
+    fn_.blocks.reserve(in_.rest().size() / kBytesPerBlock);
+    fn_.layout.reserve(fn_.blocks.capacity());
+    fn_.notes.reserve(in_.rest().size() / kBytesPerAccess);
     in_.skipBlankLines();
     if (!in_.atEnd() && !atLabel())
       in_.expected("a block label such as 'bb.0:'");
@@ -213,6 +217,6 @@ private:
 
 } // namespace
 
-void readBody(Cursor in, Scope& scope) { BodyReader(in, scope).read(); }
+void readBody(Cursor in, Scope& scope, LinePatterns& patterns) { BodyReader(in, scope, patterns).read(); }
 
 } // namespace mcr

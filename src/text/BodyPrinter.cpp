@@ -14,8 +14,11 @@ constexpr InstrFlags kUnspelledFlags = InstrFlag::Bundled | InstrFlag::Claims;
 
 bool isResult(const Operand& operand) { return operand.isReg() && operand.isDef() && !operand.isImplicit(); }
 
-/// What precedes the name of a physical register. Copying a row whole spares a branch for each flag.
+/// What precedes the name of a physical register, from the comma on. Copying a row spares a branch for each
+/// flag.
 struct Prefix {
+  static constexpr std::size_t kUsual = 32;
+
   std::array<char, 63> text{};
   std::uint8_t length = 0;
 };
@@ -29,6 +32,7 @@ constexpr std::array<Prefix, 256> kPrefixes = [] {
           prefixes[flags].text[prefixes[flags].length++] = c;
     };
     const bool isDef = (flags & RegFlag::Def) != 0;
+    add(0, ", ");
     add(RegFlag::Implicit, isDef ? "implicit-def " : "implicit ");
     add(RegFlag::Internal, "internal ");
     add(RegFlag::Last, isDef ? "dead " : "killed ");
@@ -40,7 +44,15 @@ constexpr std::array<Prefix, 256> kPrefixes = [] {
   return prefixes;
 }();
 
+/// How much of ", " an operand leaves out.
+constexpr std::size_t kAfterOperand = 0, kAfterOpcode = 1, kAtStart = 2;
+constexpr std::string_view kComma = ", ";
+
 } // namespace
+
+[[gnu::always_inline]] inline void BodyPrinter::printName(auto id) {
+  out_.padded<Description::kNameSlack>(description_.nameOf(id));
+}
 
 void BodyPrinter::printBlocks(std::size_t listedVRegs) {
   findUndeclared(listedVRegs);
@@ -119,9 +131,8 @@ bool BodyPrinter::printLiveIns(const Block& block) {
     return false;
   out_ << "    liveins:";
   for (const LiveIn& liveIn : block.liveIns) {
-    if (&liveIn != block.liveIns.data())
-      out_ << ',';
-    out_ << " $" << description_.nameOf(liveIn.reg);
+    out_.padded<3>(std::string_view(", $").substr(&liveIn == block.liveIns.data() ? 1 : 0));
+    printName(liveIn.reg);
     if (liveIn.lanes != kAllLanes) {
       out_ << ':';
       out_.hex(liveIn.lanes, 16);
@@ -146,48 +157,46 @@ void BodyPrinter::printInstrs(std::span<const Instr> instrs) {
   }
 }
 
-[[gnu::always_inline]] inline void BodyPrinter::printRegisterOperand(const Operand& operand, bool isResult) {
+[[gnu::always_inline]] inline void BodyPrinter::printRegisterOperand(const Operand& operand, bool isResult,
+                                                                     std::size_t skipped) {
   if ((operand.flags & (RegFlag::Def | RegFlag::Implicit)) == RegFlag::Def && !isResult)
-    out_ << "def ";
+    out_ << kComma.substr(std::exchange(skipped, kAtStart)) << "def ";
   if (operand.reg().isVirtual()) {
-    printVirtualOperand(operand, isResult);
+    printVirtualOperand(operand, isResult, skipped);
     return;
   }
-  const std::string_view name = description_.nameOf(operand.phys());
   const Prefix& prefix =
       kPrefixes[operand.reg().isNone() ? operand.flags & ~RegFlag::Renamable : operand.flags];
-  out_.firstOf(prefix.text, prefix.length) << name;
+  out_.padded<Prefix::kUsual>({prefix.text.data() + skipped, prefix.length - skipped});
+  printName(operand.phys());
 }
 
 void BodyPrinter::printInstr(const Instr& instr) {
   const std::span<const Operand> operands = instr.operands();
   std::size_t at = 0;
-  for (; at < operands.size() && isResult(operands[at]); ++at) {
-    if (at != 0)
-      out_ << ", ";
-    printRegisterOperand(operands[at], true);
-  }
+  for (; at < operands.size() && isResult(operands[at]); ++at)
+    printRegisterOperand(operands[at], true, at == 0 ? kAtStart : kAfterOperand);
   if (at != 0)
     out_ << " = ";
   if (instr.has(~kUnspelledFlags))
     for (const InstrFlagSpelling& flag : kInstrFlags)
       if (instr.has(flag.flag))
         out_ << flag.word << ' ';
-  out_ << description_.nameOf(instr.opcode);
+  printName(instr.opcode);
 
   const std::size_t first = at;
   for (; at < operands.size(); ++at) {
     const Operand& operand = operands[at];
-    at != first ? out_ << ", " : out_ << ' ';
-    if (operand.isImm() && operand.targetFlags() == TargetFlagsId::None) {
-      out_ << operand.imm();
-      continue;
-    }
+    const std::size_t skipped = at == first ? kAfterOpcode : kAfterOperand;
     if (!operand.isReg()) {
-      printValue(operand);
+      out_.padded<kComma.size()>({kComma.data() + skipped, kComma.size() - skipped});
+      if (operand.isImm() && operand.targetFlags() == TargetFlagsId::None)
+        out_ << operand.imm();
+      else
+        printValue(operand);
       continue;
     }
-    printRegisterOperand(operand, false);
+    printRegisterOperand(operand, false, skipped);
     if (operand.isTied() && !operand.isDef()) {
       const std::span<const OperandInfo> infos = description_.operands(instr.opcode);
       if (at >= infos.size() || infos[at].tiedTo != operand.tiedTo)
@@ -203,9 +212,9 @@ void BodyPrinter::printInstr(const Instr& instr) {
     printTrailer(instr, at != first);
 }
 
-void BodyPrinter::printVirtualOperand(const Operand& operand, bool isResult) {
+void BodyPrinter::printVirtualOperand(const Operand& operand, bool isResult, std::size_t skipped) {
   const Prefix& prefix = kPrefixes[operand.flags & ~RegFlag::Renamable];
-  out_.firstOf(prefix.text, prefix.length - 1);
+  out_.padded<Prefix::kUsual>({prefix.text.data() + skipped, prefix.length - 1 - skipped});
   printValue(operand);
   const VReg reg = operand.virt();
   if (isResult || (!undeclared_.empty() && undeclared_[reg] != 0))

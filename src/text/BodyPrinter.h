@@ -24,12 +24,13 @@ public:
 
 private:
   void findUndeclared(std::size_t listedVRegs);
+  void printName(auto id);
   void printLabel(const Block& block);
   bool printSuccessors(const Block& block, BlockId next);
   bool printLiveIns(const Block& block);
   void printInstrs(std::span<const Instr> instrs);
-  void printRegisterOperand(const Operand& operand, bool isResult);
-  void printVirtualOperand(const Operand& operand, bool isResult);
+  void printRegisterOperand(const Operand& operand, bool isResult, std::size_t skipped);
+  void printVirtualOperand(const Operand& operand, bool isResult, std::size_t skipped);
   void printMask(MaskId id);
   void printTrailer(const Instr& instr, bool hasOperands);
   void printMemory(std::span<const MemOperand> memory);

@@ -61,7 +61,7 @@ std::string_view Cursor::bracketed(char open, char close) {
   return inside;
 }
 
-void Cursor::skipBlankLines() {
+void Cursor::skipAnyBlankLines() {
   while (at_ < end_) {
     if (*at_ == '\n')
       ++at_;

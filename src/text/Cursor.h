@@ -4,6 +4,7 @@
 #include "ir/Location.h"
 
 #include <array>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -156,7 +157,13 @@ public:
   /// From an opening bracket to the one that closes it on the same line; gives what stands between them.
   std::string_view bracketed(char open, char close);
   /// Passes line ends, blank lines and comments.
-  void skipBlankLines();
+  void skipBlankLines() {
+    // Nearly always an instruction follows, indented as llc does it.
+    if (end_ - at_ > 5 && std::memcmp(at_, "\n    ", 5) == 0 && at_[5] > '#' && at_[5] != ';' && at_[5] != '/')
+      at_ += 5;
+    else
+      skipAnyBlankLines();
+  }
   void expectEnd(std::string_view after);
 
   [[noreturn]] void fail(std::string message) const { fail(at_, std::move(message)); }
@@ -174,6 +181,7 @@ private:
       skipComments();
   }
   [[noreturn]] void expected(char c) const;
+  void skipAnyBlankLines();
   void skipComments();
   std::string_view takeQuoted();
   std::uint64_t takeHex(std::uint64_t max);

@@ -3,6 +3,7 @@
 #include "ir/Error.h"
 #include "target/OperandField.h"
 #include "text/Implied.h"
+#include "text/Lines.h"
 #include "text/MemoryParser.h"
 #include "text/Spellings.h"
 
@@ -13,6 +14,10 @@ namespace {
 
 /// Leaves room below what an `Instr` can hold for the operands that passes add.
 constexpr std::size_t kMaxOperands = 60'000;
+
+constexpr std::string_view kTrailerWords[] = {
+    "debug-location", "debug-instr-number", "pre-instr-symbol", "post-instr-symbol", "heap-alloc-marker",
+    "pcsections", "mmra", "cfi-type", "deactivation-symbol"};
 
 bool isExplicit(const Operand& operand) { return !operand.isImplicit(); }
 
@@ -36,30 +41,87 @@ void tie(Instr& instr, std::size_t use, std::size_t def) {
 } // namespace
 
 Instr InstrParser::read() {
-  const SourcePos where = in_.where();
-  operands_.clear();
-  notes_ = {};
-  debugLocation_ = TextId::None;
+  Instr instr(Opcode{}, {}, {in_.where(), TextId::None});
+  if (const LinePatterns::Line line(in_.rest()); !recall(line, instr))
+    readAfresh(line, instr);
+  if (in_.peek() != '\n')
+    readNotes(instr);
+  return instr;
+}
 
+bool InstrParser::recall(const LinePatterns::Line& line, Instr& instr) {
+  LinePatterns::Fillings fillings;
+  const LinePatterns::Pattern* pattern =
+      patterns_.find(line, fillings, [&](const LinePatterns::Pattern& candidate, const char* end) {
+        in_.moveTo(end);
+        return candidate.hasTrailer ? atTrailer() : atOperandsEnd();
+      });
+  if (pattern == nullptr)
+    return false;
+  const char* end = in_.at();
+  instr = fn_.makeInstr(pattern->opcode, pattern->operands, instr.location);
+  instr.flags = pattern->flags;
+  const LinePatterns::Filling* filling = fillings.data();
+  for (const LinePatterns::Hole& hole : pattern->holes)
+    if (!fill(hole, *filling++, instr[hole.operand]))
+      return false;
+  in_.moveTo(end);
+  return true;
+}
+
+inline bool InstrParser::fill(const LinePatterns::Hole& hole, const LinePatterns::Filling& filling, Operand& operand) {
+  using Kind = LinePatterns::Hole::Kind;
+  if (hole.kind == Kind::Virtual) {
+    const VReg reg = scope_.numbered(filling.number, in_.where(filling.start - 1));
+    operand.payload = Reg(reg).bits();
+    if (hole.regClass != RegClassId::None && fn_.vregs[reg].regClass != hole.regClass) {
+      const std::string_view name = scope_.description.nameOf(hole.regClass);
+      scope_.setClass(reg, name, in_.where(filling.end + hole.tail - name.size()));
+    }
+    return true;
+  }
+  if (hole.kind != Kind::Other) {
+    operand.payload = hole.kind == Kind::Negative ? -filling.number : filling.number;
+    return true;
+  }
+  in_.moveTo(filling.start - hole.lead);
+  operand = operandParser_.read();
+  if (operand.isBlock())
+    blockOperands_.push_back(&operand);
+  return endOf(in_.since(filling.start - hole.lead)) == filling.end + hole.tail;
+}
+
+void InstrParser::readAfresh(const LinePatterns::Line& line, Instr& instr) {
+  in_.moveTo(line.start);
+  operands_.clear();
+  spellings_.clear();
   readDefinitions();
   InstrFlags flags = 0;
   const Opcode opcode = readOpcode(flags);
   readOperands(opcode);
-  if (in_.take("::"))
-    readMemory();
   if (operands_.size() > kMaxOperands)
-    refuse(where, "the instruction has more than " + std::to_string(kMaxOperands) + " operands");
+    refuse(instr.where(), "the instruction has more than " + std::to_string(kMaxOperands) + " operands");
   if (scope_.description.info(opcode).has(OpcodeFlag::ImpliesOperands))
     addImplicit(opcode);
   else
-    requireImplicit(opcode, where);
+    requireImplicit(opcode, instr.where());
 
-  Instr instr = fn_.makeInstr(opcode, operands_, {where, debugLocation_});
+  instr = fn_.makeInstr(opcode, operands_, instr.location);
   instr.flags = flags;
+  if (complete(instr) && spellings_.size() == operands_.size() && opcode != op::CFI_INSTRUCTION)
+    patterns_.add(line, in_.at(), !atOperandsEnd(), fn_, instr, spellings_);
+}
+
+void InstrParser::readNotes(Instr& instr) {
+  notes_ = {};
+  debugLocation_ = TextId::None;
+  for (; !atOperandsEnd(); expectSeparator())
+    readTrailer();
+  if (in_.take("::"))
+    readMemory();
+  instr.location.debug = debugLocation_;
   if (!notes_.memory.empty() || !notes_.attachments.empty() || notes_.debugNumber != 0)
     instr.notes = fn_.notes.add(notes_);
-  complete(instr);
-  return instr;
 }
 
 void InstrParser::resolveBlocks() {
@@ -72,11 +134,22 @@ bool InstrParser::atOperandsEnd() const {
   return c == '\n' || c == ';' || c == '{' || c == '}' || (c == ':' && in_.peekSecond() == ':');
 }
 
+bool InstrParser::atTrailer() const {
+  return in_.sees("debug-location ") || (in_.peek() >= 'a' && in_.peek() != 'i' && llvm::is_contained(kTrailerWords, in_.peekWord()));
+}
+
+template <class Read>
+void InstrParser::addOperand(Read read) {
+  const char* start = in_.at();
+  operands_.push_back(read());
+  spellings_.push_back(in_.since(start));
+}
+
 void InstrParser::readDefinitions() {
   if (!operandParser_.atRegister())
     return;
   do
-    operands_.push_back(operandParser_.readRegister(RegFlag::Def));
+    addOperand([&] { return operandParser_.readRegister(RegFlag::Def); });
   while (in_.eat(','));
   in_.expect('=');
 }
@@ -103,61 +176,26 @@ Opcode InstrParser::readOpcode(InstrFlags& flags) {
 }
 
 void InstrParser::readOperands(Opcode opcode) {
-  for (bool inTrailer = false;;) {
-    if (!inTrailer && opcode != op::CFI_INSTRUCTION && in_.peek() <= '9')
-      operandParser_.readBare(operands_);
-    if (atOperandsEnd())
-      return;
-    if (const char first = in_.peek(); first >= 'a' && first != 'i' && readTrailer())
-      inTrailer = true;
-    else if (inTrailer)
-      in_.fail("operands must stand before symbols, markers and the debug location");
-    else if (opcode == op::CFI_INSTRUCTION && operands_.empty())
-      operands_.push_back(operandParser_.readCfi());
-    else if (in_.sees("implicit"))
-      readImplicitRun(opcode);
-    else
-      operands_.push_back(operandParser_.read());
-    if (!in_.eat(',') && !atOperandsEnd())
-      in_.expected("',' before the next operand");
-  }
+  for (; !atOperandsEnd() && !atTrailer(); expectSeparator())
+    addOperand([&] {
+      return opcode == op::CFI_INSTRUCTION && operands_.empty() ? operandParser_.readCfi() : operandParser_.read();
+    });
 }
 
-// Implicit operands are a third of a body's text, and an opcode nearly always has the same ones.
-void InstrParser::readImplicitRun(Opcode opcode) {
-  std::array<ImplicitRun, 2>& known = runs_[index(opcode) % runs_.size()];
-  for (const ImplicitRun& run : known) {
-    if (run.count == 0 || !in_.sees(run.text))
-      continue;
-    // Nothing that follows may belong to the last operand.
-    const std::string_view next = in_.rest().substr(run.text.size());
-    if (next.starts_with('\n') || next.starts_with(',') || next.starts_with(" ::")) {
-      for (const Operand& operand : std::span(run.operands, run.count))
-        operands_.push_back(operand);
-      in_.pass(run.text);
-      return;
-    }
-  }
-  const char* start = in_.at();
-  const std::size_t first = operands_.size();
-  do
-    operands_.push_back(operandParser_.read());
-  while (operands_.back().isPhysical() && in_.sees(", implicit") && in_.eat(','));
-  if (operands_.back().isPhysical()) {
-    const std::span<const Operand> run = fn_.arena.copy(std::span<const Operand>(operands_).subspan(first));
-    known = {{{in_.since(start), run.data(), run.size()}, known[0]}};
-  }
+void InstrParser::expectSeparator() {
+  if (!in_.eat(',') && !atOperandsEnd())
+    in_.expected("',' before the next operand");
 }
 
-bool InstrParser::readTrailer() {
+void InstrParser::readTrailer() {
   const char* start = in_.at();
   if (in_.eatWord("debug-location")) {
     debugLocation_ = fn_.texts.add(scope_.readMetadata(in_, "!DILocation"));
-    return true;
+    return;
   }
   if (in_.eatWord("debug-instr-number")) {
     notes_.debugNumber = in_.unsignedInteger("a number", kMaxNumber);
-    return true;
+    return;
   }
   if (in_.eatWord("pre-instr-symbol") || in_.eatWord("post-instr-symbol"))
     operandParser_.readSymbol();
@@ -168,11 +206,10 @@ bool InstrParser::readTrailer() {
   else if (in_.eatWord("deactivation-symbol"))
     scope_.readGlobal(in_);
   else
-    return false;
+    in_.fail("operands must stand before symbols, markers and the debug location");
   if (debugLocation_ != TextId::None || notes_.debugNumber != 0)
     in_.fail(start, "symbols and markers must stand before 'debug-instr-number' and 'debug-location'");
   notes_.attachments = in_.since(notes_.attachments.empty() ? start : notes_.attachments.data());
-  return true;
 }
 
 void InstrParser::readMemory() {
@@ -215,10 +252,11 @@ void InstrParser::requireImplicit(Opcode opcode, SourcePos where) {
       refuseMissing("implicit", reg);
 }
 
-void InstrParser::complete(Instr& instr) {
+bool InstrParser::complete(Instr& instr) {
   const std::span<Operand> operands = instr.operands();
   // As in llc, implicit operands go last wherever they were written.
-  if (!instr.isInlineAsm() && !std::ranges::is_partitioned(operands, isExplicit))
+  const bool isInOrder = instr.isInlineAsm() || std::ranges::is_partitioned(operands, isExplicit);
+  if (!isInOrder)
     std::ranges::remove_copy_if(operands_, std::ranges::copy_if(operands_, operands.begin(), isExplicit).out,
                                 isExplicit);
 
@@ -241,6 +279,7 @@ void InstrParser::complete(Instr& instr) {
     else if (operand.isTied())
       tie(instr, at, operand.tiedTo);
   }
+  return isInOrder;
 }
 
 } // namespace mcr

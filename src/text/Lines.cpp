@@ -1,34 +1,25 @@
 #include "text/Lines.h"
 
-#include <array>
-#include <bit>
-#include <cstdint>
+#include "text/Bytes.h"
 
 namespace mcr {
 namespace {
 
-using Bytes = unsigned char __attribute__((vector_size(16)));
-
-Bytes load(const char* at) {
-  Bytes bytes;
-  std::memcpy(&bytes, at, sizeof bytes);
-  return bytes;
-}
-
-auto unindentedLinesAfter(const char* at) { return (load(at) == '\n') & (load(at + 1) > ' '); }
+auto unindentedLinesAfter(const char* at) { return (loadBytes(at) == '\n') & (loadBytes(at + 1) > ' '); }
 
 } // namespace
 
 // Nearly every line of a large file is indented, and the whole file passes through here before any worker can
 // start. So it is tested a stretch at a time.
 const char* nextUnindentedLine(const char* at, const char* end) {
-  constexpr std::ptrdiff_t kStride = 2 * sizeof(Bytes);
-  for (; end - at > kStride; at += kStride) {
-    const auto found = std::bit_cast<std::array<std::uint64_t, 2>>(unindentedLinesAfter(at) |
-                                                                   unindentedLinesAfter(at + sizeof(Bytes)));
-    if ((found[0] | found[1]) != 0)
+  constexpr std::ptrdiff_t kStride = 4 * kBytes;
+  for (; end - at > kStride; at += kStride)
+    if (anySet(unindentedLinesAfter(at) | unindentedLinesAfter(at + kBytes) | unindentedLinesAfter(at + (2 * kBytes)) |
+               unindentedLinesAfter(at + (3 * kBytes))))
       break;
-  }
+  for (; end - at > kBytes; at += kBytes)
+    if (const auto found = unindentedLinesAfter(at); anySet(found))
+      return at + firstSet(found) + 1;
   for (; end - at > 1; ++at)
     if (at[0] == '\n' && static_cast<unsigned char>(at[1]) > ' ')
       return at + 1;

@@ -135,52 +135,6 @@ void OperandParser::readRegisterSuffix(Operand& operand) {
     readRegisterSuffix(operand);
 }
 
-inline bool OperandParser::takeBare(const char*& at, Operand& operand) const {
-  const char first = *at;
-  if (first == '$') {
-    const char* name = ++at;
-    while (isIn(CharClass::Register, *at))
-      ++at;
-    if (std::string_view(name, at) == "noreg")
-      return true;
-    const std::optional<PhysReg> reg = scope_.description.findRegister({name, at});
-    operand.setReg(reg.value_or(PhysReg::None));
-    return reg.has_value();
-  }
-  constexpr std::ptrdiff_t kSafeDigits = 9;
-  const char* digits = at += first == '%' || first == '-' ? 1 : 0;
-  std::uint32_t number = 0;
-  for (; isDigit(*at); ++at)
-    number = (number * 10) + (*at - '0');
-  if (at == digits || at - digits > kSafeDigits)
-    return false;
-  if (first != '%') {
-    operand = Operand::immediate(first == '-' ? -std::int64_t{number} : std::int64_t{number});
-    return true;
-  }
-  const VReg reg = scope_.known(number);
-  operand.setReg(reg);
-  return reg != VReg::None;
-}
-
-void OperandParser::readBare(std::vector<Operand>& operands) {
-  const char *start = in_.at(), *end = start + in_.rest().size();
-  for (const char* at = start; end - at > 2; start = at += 2) {
-    Operand operand;
-    if (!takeBare(at, operand) || end - at < 3)
-      break;
-    const bool isLast = *at == '\n';
-    if (!isLast && (at[0] != ',' || at[1] != ' ' || at[2] <= ' ' || at[2] == '/'))
-      break;
-    operands.push_back(operand);
-    if (isLast) {
-      start = at;
-      break;
-    }
-  }
-  in_.moveTo(start);
-}
-
 Operand OperandParser::read() {
   const char* start = in_.at();
   switch (const char first = in_.peek()) {

@@ -14,9 +14,6 @@ public:
   /// With its flags. `implied` are those that its place gives it.
   Operand readRegister(RegFlags implied);
   Operand read();
-  /// Appends as many operands as are bare registers or small numbers, spaced as llc spaces them. It leaves
-  /// all else, and every error, to `read`.
-  void readBare(std::vector<Operand>& operands);
   /// The operand of `CFI_INSTRUCTION`.
   Operand readCfi();
   /// `<mcsymbol name>`.
@@ -25,7 +22,6 @@ public:
   Operand defaultMask();
 
 private:
-  bool takeBare(const char*& at, Operand& operand) const;
   RegFlags readRegisterFlags(RegFlags implied);
   void readRegisterSuffix(Operand& operand);
   Operand readImmediate();

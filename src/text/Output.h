@@ -46,12 +46,15 @@ public:
       return *this;
     }
   }
-  template <std::size_t Size>
-  Output& firstOf(const std::array<char, Size>& text, std::size_t count) {
-    reserve(Size);
+  /// For a text from whose start `Slack` bytes can be read, however short it is.
+  template <std::size_t Slack>
+  [[gnu::always_inline]] Output& padded(std::string_view text) {
+    if (text.size() > Slack) [[unlikely]]
+      return appendLong(text);
+    reserve(Slack);
     char* to = at_;
-    std::memcpy(to, text.data(), Size);
-    at_ = to + count;
+    std::memcpy(to, text.data(), Slack);
+    at_ = to + text.size();
     return *this;
   }
   /// With `0x` and exactly this many digits.
@@ -72,6 +75,8 @@ public:
 
 private:
   static constexpr std::size_t kLongestNumber = 24;
+
+  [[gnu::noinline]] Output& appendLong(std::string_view text) { return *this << text; }
 
   template <std::size_t Width>
   [[gnu::always_inline]] void copyEnds(std::string_view text) {

@@ -77,7 +77,7 @@ public:
                            fn_.arena)),
         keys_(document_.root) {}
 
-  void read() {
+  void read(LinePatterns& patterns) {
     fn_.name = scope_.source.name;
     fn_.where = scope_.source.where;
     fn_.declaration = scope_.source.declaration;
@@ -103,7 +103,7 @@ public:
     if (body != nullptr && !body->isScalar())
       refuse(body->keyWhere, "the body must start with 'body: |'");
     if (body != nullptr)
-      readBody(body->cursor(), scope_);
+      readBody(body->cursor(), scope_, patterns);
     scope_.finishRegisters(mayHaveBanks_);
     resolveBlocks();
     kept_.callSites = readCallNotes(callSites, &FunctionReader::readCallSite);
@@ -370,9 +370,9 @@ ParsedFunction& ParsedFunction::operator=(ParsedFunction&&) noexcept = default;
 ParsedFunction::~ParsedFunction() = default;
 
 ParsedFunction parseFunction(const Module& module, const FunctionSource& source,
-                             const Description& description) {
+                             const Description& description, LinePatterns& patterns) {
   ParsedFunction result;
-  FunctionReader(module, source, description, result).read();
+  FunctionReader(module, source, description, result).read(patterns);
   return result;
 }
 

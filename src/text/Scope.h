@@ -25,10 +25,8 @@ public:
   /// `%N` or `%name`. It stops inside the token, where a sub-register may follow.
   VReg takeVirtual(Cursor& in);
   static_assert(NumberMap::kAbsent == index(VReg::None));
-  /// None if the number has not come up yet.
-  VReg known(std::uint32_t number) const { return static_cast<VReg>(vregs_.find(number)); }
   VReg numbered(std::uint32_t number, SourcePos where) {
-    const VReg reg = known(number);
+    const auto reg = static_cast<VReg>(vregs_.find(number));
     return reg != VReg::None ? reg : addNumbered(number, where);
   }
   /// A class, a generic register's bank, or `_`.

@@ -28,8 +28,9 @@ Program::Program(std::string source) : text(std::move(source)), module(text), is
       target_ = backend->makeTarget({.triple = std::string(module.triple)});
   if (!target_)
     refuse(module.tripleWhere, "there is no back end for the file's triple");
+  LinePatterns patterns;
   for (const FunctionSource& function : module.functions)
-    functions.emplace(function.name, parseFunction(module, function, description()));
+    functions.emplace(function.name, parseFunction(module, function, description(), patterns));
 
   for (const Opcode opcode : IdRange<Opcode>(description().opcodes.size())) {
     const auto known = isa.operations.find(description().nameOf(opcode));

@@ -34,7 +34,8 @@ protected:
   /// What the checker says; nothing if it accepts.
   std::string verdict() {
     try {
-      checkRewrite(rewrite_, before_, fn(), target);
+      check::RegisterLayout layout(target.description);
+      checkRewrite(rewrite_, before_, fn(), target, layout);
       return {};
     } catch (const InternalError& error) {
       return error.message;

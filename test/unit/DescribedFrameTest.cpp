@@ -25,7 +25,8 @@ protected:
             "body: |\n bb.0:" +
             instrs + "\n";
     const Module& module = module_.emplace(text_);
-    parsed_ = parseFunction(module, module.functions.back(), target_->description);
+    LinePatterns patterns;
+    parsed_ = parseFunction(module, module.functions.back(), target_->description, patterns);
     before_ = beginRewrite(parsed_.function);
     lowerFrame(parsed_.function, *target_, {});
     ASSERT_EQ(verdict(), "");
@@ -56,7 +57,8 @@ private:
 
   std::string verdict() {
     try {
-      checkRewrite(Rewrite::Frame, before_, parsed_.function, *target_);
+      check::RegisterLayout layout(target_->description);
+      checkRewrite(Rewrite::Frame, before_, parsed_.function, *target_, layout);
       return {};
     } catch (const InternalError& error) {
       return error.message;

@@ -13,7 +13,7 @@ namespace mcr {
 struct ReadFunction {
   explicit ReadFunction(std::string input)
       : text(std::move(input)), module(text),
-        parsed(parseFunction(module, module.functions.back(), description)) {}
+        parsed(parseFunction(module, module.functions.back(), description, patterns)) {}
 
   const Instr& instr(std::uint32_t at) const { return fn.blocks[fn.entry()].instrs[at]; }
   std::string print() const {
@@ -25,6 +25,7 @@ struct ReadFunction {
   const Description& description = x86::mode::bits64;
   std::string text;
   Module module;
+  LinePatterns patterns;
   ParsedFunction parsed;
   Function& fn = parsed.function;
 };

@@ -31,7 +31,7 @@ TEST(Workers, TasksStartAfterTheirInputsAndAreDeliveredInOrder) {
     }
     std::vector<std::atomic<int>> runs(tasks.size());
     std::vector<std::uint32_t> delivered;
-    const auto work = [&](std::uint32_t task) {
+    const auto work = [&](std::uint32_t task, unsigned) {
       for (const std::uint32_t input : tasks[task].waitsFor)
         EXPECT_EQ(runs[input], 1);
       ++runs[task];
@@ -48,7 +48,7 @@ TEST(Workers, IndependentTasksRunAtTheSameTime) {
   std::latch allStarted(3);
   unsigned delivered = 0;
   runTasks(
-      std::vector<Task>(3), upTo(3), 3, [&](std::uint32_t) { allStarted.arrive_and_wait(); },
+      std::vector<Task>(3), upTo(3), 3, [&](std::uint32_t, unsigned) { allStarted.arrive_and_wait(); },
       [&](std::uint32_t) { ++delivered; });
   EXPECT_EQ(delivered, 3U);
 }
@@ -61,7 +61,7 @@ TEST(Workers, AnExceptionEndsDeliveryAndReachesTheCaller) {
       throw std::runtime_error("full");
   };
   EXPECT_THROW(
-      runTasks(std::vector<Task>(100), upTo(100), 4, [](std::uint32_t) {}, deliver), std::runtime_error);
+      runTasks(std::vector<Task>(100), upTo(100), 4, [](std::uint32_t, unsigned) {}, deliver), std::runtime_error);
   EXPECT_EQ(delivered, upTo(5));
 }
 

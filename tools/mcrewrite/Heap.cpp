@@ -1,6 +1,7 @@
 // Rewriting a function takes about a thousand short-lived blocks of memory, and the next function wants much
 // the same ones. So each thread keeps what it frees in lists by size, up to a budget, in front of `malloc`.
 // The libraries know nothing of this, and builds with sanitizers leave it out.
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
@@ -19,25 +20,30 @@ namespace {
 constexpr std::size_t kLargestKept = std::size_t{64} << 10;
 constexpr std::size_t kBudget = std::size_t{4} << 20;
 
-struct SizeClass {
-  std::size_t number, bytes;
-};
-
 /// Steps of 16 bytes up to 128, and from there four steps to each power of two.
-constexpr SizeClass classOf(std::size_t bytes) {
-  const std::size_t last = bytes - (bytes != 0 ? 1 : 0);
-  const int shift = std::bit_width(last | 64) - 3;
-  return {(static_cast<std::size_t>(shift - 4) * 4) + (last >> shift), ((last >> shift) + 1) << shift};
-}
-static_assert(classOf(0).bytes == 16 && classOf(128).number == 7 && classOf(129).number == 8 &&
-              classOf(129).bytes == 160);
+constexpr std::size_t kGrain = 16, kClasses = 44;
+constexpr std::array<std::uint32_t, kClasses> kClassBytes = [] {
+  std::array<std::uint32_t, kClasses> sizes{};
+  for (std::uint32_t number = 0, bytes = 0; number < kClasses; ++number)
+    sizes[number] = bytes += std::max<std::uint32_t>(kGrain, std::bit_floor(bytes) / 4);
+  return sizes;
+}();
+static_assert(kClassBytes.back() == kLargestKept);
+constexpr auto kClassByGrains = [] {
+  std::array<std::uint8_t, (kLargestKept / kGrain) + 1> classes{};
+  for (std::size_t grains = 0; grains < classes.size(); ++grains)
+    classes[grains] = std::ranges::lower_bound(kClassBytes, grains * kGrain) - kClassBytes.begin();
+  return classes;
+}();
+
+std::size_t classOf(std::size_t bytes) { return kClassByGrains[(bytes + kGrain - 1) / kGrain]; }
 
 struct FreeBlock {
   FreeBlock* next;
 };
 
 struct Cache {
-  std::array<FreeBlock*, classOf(kLargestKept).number + 1> lists{};
+  std::array<FreeBlock*, kClasses> lists{};
   std::size_t room = kBudget;
 };
 constinit thread_local Cache cache;
@@ -86,23 +92,24 @@ void noteGrowth(char*, std::size_t) {}
 [[gnu::noinline]] void* operator new(std::size_t bytes) {
   if (bytes > kLargestKept)
     return allocate(bytes);
-  const SizeClass size = classOf(bytes);
-  FreeBlock* block = cache.lists[size.number];
+  const std::size_t size = classOf(bytes);
+  FreeBlock* block = cache.lists[size];
   if (block == nullptr)
-    return allocate(size.bytes);
-  cache.lists[size.number] = block->next;
-  cache.room += size.bytes;
+    return allocate(kClassBytes[size]);
+  cache.lists[size] = block->next;
+  __builtin_prefetch(block->next);
+  cache.room += kClassBytes[size];
   return block;
 }
 
 [[gnu::noinline]] void operator delete(void* block) noexcept { std::free(block); }
 
 [[gnu::noinline]] void operator delete(void* block, std::size_t bytes) noexcept {
-  const SizeClass size = classOf(bytes);
-  if (block == nullptr || bytes > kLargestKept || size.bytes > cache.room) {
+  if (block == nullptr || bytes > kLargestKept || cache.room < kLargestKept) {
     std::free(block);
     return;
   }
-  cache.lists[size.number] = new (block) FreeBlock{cache.lists[size.number]};
-  cache.room -= size.bytes;
+  const std::size_t size = classOf(bytes);
+  cache.lists[size] = new (block) FreeBlock{cache.lists[size]};
+  cache.room -= kClassBytes[size];
 }

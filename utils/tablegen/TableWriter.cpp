@@ -103,7 +103,7 @@ public:
     }
     descriptions += foldTable();
     return std::string(kBanner) + "#include \"Tables.h\"\nnamespace mcr::" + model_.name +
-           " {\nnamespace {\n" + std::string(kPrologue) + "const char strings[] =\n" + strings_ + ";\n" +
+           " {\nnamespace {\n" + std::string(kPrologue) + "const char strings[] =\n" + strings_ + '"' + std::string(Description::kNameSlack, ' ') + "\";\n" +
            arrays_ + "}\n" + descriptions + "}\n" + std::string(kTrailer);
   }
 

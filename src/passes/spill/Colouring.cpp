@@ -26,7 +26,7 @@ public:
   Colourer(const Problem& problem, const Residency& residency, bool fold)
       : problem_(problem), registers_(problem.registers), residency_(residency),
         palette_(problem, residency, fold), ranges_(palette_.ranges), plan_(problem),
-        wished_(problem.fixed.size()), hasWishes_(problem.fn.blocks.size()) {
+        wished_(problem, std::vector<Cells>(problem.fixed.size())), hasWishes_(problem.fn.blocks.size()) {
     plan_.policy.folding = fold ? Policy::Folding::Always : Policy::Folding::Never;
     plan_.policy.stores = Policy::Stores::Cheapest;
     plan_.closed = residency.closed;
@@ -45,7 +45,7 @@ public:
         colourLocal(range);
     recolour(problem_, palette_, effort);
     writePlan();
-    plan_.busy = std::move(palette_.busy);
+    plan_.busy = std::move(palette_.busy).byPosition();
     return std::move(plan_);
   }
 
@@ -69,7 +69,7 @@ private:
       if (bond.other == RangeId::None) {
         const Range& range = ranges_.all[id];
         if (const Cells cells = registers_.cells(bond.fixed); !cells.intersects(palette_.blocked(id))) {
-          Palette::mark(wished_, range.first, range.last, cells);
+          wished_.mark(range, cells);
           hasWishes_[range.block] = 1;
         }
       }
@@ -95,9 +95,11 @@ private:
       }
     }
     int live = 0;
-    for (Position at = 0; at < problem_.fixed.size(); ++at) {
-      live += crowds_[at];
-      crowds_[at] = (2 * live) - count(halves - palette_.busy[at]);
+    for (const BlockId block : problem_.flow.order()) {
+      for (Position at = problem_.entryOf(block); at <= problem_.exitOf(block); ++at) {
+        live += crowds_[at];
+        crowds_[at] = (2 * live) - count(halves - palette_.busy.at(block, at));
+      }
     }
   }
 
@@ -107,19 +109,22 @@ private:
     Cells crowded, anywhere;
     bool isCrowded = false;
     for (Position at = range.first; at <= range.last; ++at) {
-      anywhere |= palette_.busy[at];
+      anywhere |= palette_.busy.at(range.block, at);
       if (crowds_[at] > 0) {
-        crowded |= palette_.busy[at];
+        crowded |= palette_.busy.at(range.block, at);
         isCrowded = true;
       }
     }
     for (const Candidate& candidate : info.order) {
       const Cells rest = footprintOf(candidate) - candidate.cells;
       if (!rest.empty() && (isCrowded ? !rest.intersects(crowded) : rest.intersects(anywhere)))
-        candidate.cells.forEach([&](Cell cell) {
-          penalties_[index(cell)] += (isCrowded ? kWaste : kTrespass) * palette_.frequency(id);
-        });
+        penalise(candidate.cells, (isCrowded ? kWaste : kTrespass) * palette_.frequency(id));
     }
+  }
+
+  void penalise(const Cells& cells, float weight) {
+    penalised_ |= cells;
+    cells.forEach([&](Cell cell) { penalties_[index(cell)] += weight; });
   }
 
   void addDesire(PhysReg reg, float weight) {
@@ -150,23 +155,21 @@ private:
       if (ranges_.all[bond.other].isDecided)
         return;
       const Cells theirs = palette_.blocked(bond.other);
-      ((theirs - blocked) & info.cells).forEach([&](Cell cell) {
-        penalties_[index(cell)] += kSecondHand * bond.weight;
-      });
+      penalise((theirs - blocked) & info.cells, kSecondHand * bond.weight);
       ranges_.forEachBond(bond.other, [&](const Bond& onward) {
         const PhysReg far = palette_.wantedBy(onward, palette_.classOf(bond.other));
         if (far != PhysReg::None && !registers_.cells(far).intersects(theirs | blocked))
           addDesire(palette_.matching(bond, far, info), kSecondHand * std::min(bond.weight, onward.weight));
       });
     });
-    ((Palette::gather(wished_, ranges_.all[id]) - own - blocked) & info.cells).forEach([&](Cell cell) {
-      penalties_[index(cell)] += kTrespass * palette_.frequency(id);
-    });
+    if (hasWishes_[ranges_.all[id].block] != 0)
+      penalise((wished_.gather(ranges_.all[id]) - own - blocked) & info.cells, kTrespass * palette_.frequency(id));
   }
 
   void clearTallies(const ClassInfo& info) {
     desires_.clear();
-    info.cells.forEach([&](Cell cell) { penalties_[index(cell)] = 0; });
+    (info.cells & penalised_).forEach([&](Cell cell) { penalties_[index(cell)] = 0; });
+    penalised_ -= info.cells;
   }
 
   /// The candidates outside `blocked` that the tallies like best.
@@ -177,7 +180,7 @@ private:
       if (candidate.cells.intersects(blocked))
         continue;
       float score = 0;
-      candidate.cells.forEach([&](Cell cell) { score -= penalties_[index(cell)]; });
+      (candidate.cells & penalised_).forEach([&](Cell cell) { score -= penalties_[index(cell)]; });
       for (const Desire& desire : desires_)
         score += desire.reg == candidate.reg ? desire.weight : 0;
       if (best_.empty() || score > bestScore) {
@@ -271,7 +274,7 @@ private:
     const ClassInfo& info = palette_.classOf(id);
     Cells blocked;
     Position at = range.first;
-    while (anyFree(info, blocked |= palette_.busy[at]))
+    while (anyFree(info, blocked |= palette_.busy.at(range.block, at)))
       ++at;
     const Step step = std::max(stepAt(at), stepAt(range.first) + 1);
     ranges_.all[id].isDecided = step > stepAt(at);
@@ -308,9 +311,7 @@ private:
       tally(range, blocked_[range] | blocked_[seed]);
       ranges_.forEachBond(range, [&](const Bond& bond) {
         if (bond.isLink() && !ranges_.all[bond.other].isDecided)
-          ((blocked_[bond.other] - blocked_[range]) & options).forEach([&](Cell cell) {
-            penalties_[index(cell)] += bond.weight;
-          });
+          penalise((blocked_[bond.other] - blocked_[range]) & options, bond.weight);
       });
     }
     forgetRegion();
@@ -368,9 +369,9 @@ private:
       options |= candidate->cells;
     const Position end = std::min(problem_.exitOf(range.block), range.last + kFitLookahead);
     for (Position at = range.last + 1; best_.size() > 1 && at <= end; ++at)
-      if (palette_.busy[at].intersects(options))
+      if (palette_.busy.at(range.block, at).intersects(options))
         return **std::ranges::find_if(best_, [&](const Candidate* candidate) {
-          return candidate->cells.intersects(palette_.busy[at]);
+          return candidate->cells.intersects(palette_.busy.at(range.block, at));
         });
     return *best_.front();
   }
@@ -410,7 +411,7 @@ private:
   Ranges& ranges_;
   Plan plan_;
   /// For each position, the physical registers that ranges there are copied to or from.
-  std::vector<Cells> wished_;
+  CellTable wished_;
   IdVector<BlockId, std::uint8_t> hasWishes_;
 
   /// For each position, by how many cells the ranges would not fit if each took a whole register. May be
@@ -419,6 +420,7 @@ private:
 
   std::vector<Desire> desires_;
   std::array<float, Cells::kCapacity> penalties_{};
+  Cells penalised_;
   std::vector<const Candidate*> best_;
   std::vector<RangeId> web_, region_;
   IdVector<RangeId, Cells> blocked_;

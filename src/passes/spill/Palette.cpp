@@ -3,19 +3,14 @@
 namespace mcr::spill {
 
 Palette::Palette(const Problem& problem, const Residency& residency, bool fold)
-    : ranges(problem, residency, fold), busy(problem.fixed), problem_(problem), closed_(residency.closed) {
-  for (const BlockId block : problem.flow.order())
-    mark(busy, problem.entryOf(block), problem.exitOf(block), closed_[block]);
+    : ranges(problem, residency, fold), busy(problem, problem.fixed), problem_(problem), barred_(busy) {
+  for (const BlockId block : problem.flow.order()) {
+    busy.markBlock(block, residency.closed[block]);
+    barred_.markBlock(block, residency.closed[block]);
+  }
 }
 
-void Palette::unassign(RangeId id) {
-  Range& range = ranges.all[id];
-  const Cells cells = problem_.registers.cells(std::exchange(range.reg, PhysReg::None));
-  for (Position at = range.first; at <= range.last; ++at)
-    busy[at] = (busy[at] - cells) | problem_.fixed[at];
-}
-
-Cells Palette::gatherAroundShares(const std::vector<Cells>& table, RangeId id) const {
+Cells Palette::gatherAroundShares(const CellTable& table, RangeId id) const {
   const Range& range = ranges.all[id];
   const std::span<const Share> shares = problem_.sharesFrom(range.first);
   auto share = shares.begin();
@@ -25,8 +20,8 @@ Cells Palette::gatherAroundShares(const std::vector<Cells>& table, RangeId id) c
     while (share != shares.end() && share->first <= range.last &&
            (share->value != range.value || share->last < at))
       ++share;
-    cells |= share != shares.end() && share->first <= at ? table[at] - problem_.registers.cells(share->reg)
-                                                         : table[at];
+    const Cells here = table.at(range.block, at);
+    cells |= share != shares.end() && share->first <= at ? here - problem_.registers.cells(share->reg) : here;
   }
   return cells;
 }

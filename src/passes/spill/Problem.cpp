@@ -55,6 +55,7 @@ void Problem::cutIntoSteps() {
     total += block.instrs.size() + 1;
   steps.reserve(total);
   refs.reserve(total + (total / 2));
+  IdVector<VReg, Step> lastSeen(fn.vregs.size(), Ref::kNever);
   const auto startStep = [&](std::size_t first, std::size_t end) {
     steps.push_back({static_cast<std::uint32_t>(refs.size()), static_cast<std::uint32_t>(first),
                      static_cast<std::uint32_t>(end)});
@@ -71,7 +72,7 @@ void Problem::cutIntoSteps() {
       if (end == first + 1 && instrs[first].isDebug())
         continue;
       startStep(first, end);
-      addRefs(instrs.subspan(first, end - first));
+      addRefs(instrs.subspan(first, end - first), lastSeen);
     }
     stepsOf[block].exit = steps.size();
     startStep(instrs.size(), instrs.size());
@@ -79,10 +80,14 @@ void Problem::cutIntoSteps() {
   startStep(0, 0);
 }
 
-void Problem::addRefs(std::span<const Instr> instrs) {
+void Problem::addRefs(std::span<const Instr> instrs, IdVector<VReg, Step>& lastSeen) {
   const auto step = static_cast<Step>(steps.size() - 1);
   const std::size_t firstRef = refs.size();
   const bool isPlain = instrs.size() == 1 && instrs[0].numOperands <= kFoldableOperands;
+  // Among several instructions a write may come before a read, so all writes count as early.
+  const auto writesEarly = [&](const Operand& operand) {
+    return operand.isDef() && (instrs.size() > 1 || operand.has(RegFlag::EarlyClobber));
+  };
   const auto find = [&](VReg value, bool written) -> Ref* {
     for (Ref& ref : std::span(refs).subspan(firstRef))
       if (ref.value == value && (written ? ref.writes : ref.reads))
@@ -98,8 +103,11 @@ void Problem::addRefs(std::span<const Instr> instrs) {
         if (!operand.isVirtual() || (!operand.isDef() && !operand.readsReg()))
           continue;
         const VReg value = operand.virt();
-        // Among several instructions a write may come before a read, so all writes count as early.
-        const bool isEarly = operand.isDef() && (instrs.size() > 1 || operand.has(RegFlag::EarlyClobber));
+        if (std::exchange(lastSeen[value], step) != step) {
+          refs.push_back({.value = value, .step = step, .operands = isPlain ? 1U << at : 0, .reads = operand.readsReg(), .writes = operand.isDef(), .isEarly = writesEarly(operand)});
+          continue;
+        }
+        const bool isEarly = writesEarly(operand);
         Ref* ref = find(value, operand.isDef());
         if (Ref* other = find(value, !operand.isDef());
             other != nullptr && ref != other &&
@@ -251,6 +259,7 @@ void Problem::dropRecipesWithoutBase() {
 bool Problem::findFixedCells() {
   fixed.resize(2 * steps.size());
   bool liveInsAreComplete = true;
+  const bool hasLoudRecipes = !clobberedByRecipes_.empty();
   const Cells lostOnEdges = registers.cells(clobberedByJump(fn, target));
   for (const BlockId id : flow.order()) {
     const Block& block = fn.blocks[id];
@@ -263,18 +272,22 @@ bool Problem::findFixedCells() {
       const auto instrs = std::span(block.instrs)
                               .subspan(steps[step].firstInstr, steps[step].endInstr - steps[step].firstInstr);
       Cells written, early;
-      bool namesPhysical = false;
+      bool changesCells = false, changesUnits = false, readsPhysical = false;
       for (const Instr& instr : instrs) {
         for (const Operand& operand : instr.operands()) {
           if (operand.isMask()) {
             written |= registers.clobberedBy(operand.mask());
-            namesPhysical = true;
+            live.units -= fn.masks[operand.mask()].clobberedUnits;
+            changesCells = changesUnits = true;
           } else if (operand.isPhysical() && !registers.reserved.contains(operand.phys())) {
-            namesPhysical = true;
-            if (operand.isDef())
-              (operand.has(RegFlag::EarlyClobber) || (instrs.size() > 1 && precedesValues(instr, instrs))
-                   ? early
-                   : written) |= registers.cells(operand.phys());
+            const Cells cells = registers.cells(operand.phys());
+            changesCells |= !cells.empty();
+            changesUnits = true;
+            readsPhysical |= operand.readsReg();
+            if (!operand.isDef())
+              continue;
+            live.units.eraseAll(description.units(operand.phys()));
+            (operand.has(RegFlag::EarlyClobber) || (instrs.size() > 1 && precedesValues(instr, instrs)) ? early : written) |= cells;
           }
         }
       }
@@ -283,18 +296,13 @@ bool Problem::findFixedCells() {
       untilExit |= fixed[writesAt(step)];
       if (instrs.size() == 1 && instrs[0].opcode == op::INLINEASM_BR && !refsOf(step).empty())
         fixed[writesAt(step)] = untilExit;
-      if (namesPhysical) {
-        for (auto at = instrs.rbegin(); at != instrs.rend(); ++at)
-          live.stepBackward(*at);
-        // A bundle's later members may read what its earlier ones overwrite.
-        if (instrs.size() > 1)
-          for (const Instr& instr : instrs)
-            for (const Operand& operand : instr.operands())
-              if (operand.isPhysical() && operand.readsReg() && !registers.reserved.contains(operand.phys()))
-                live.units.insertAll(description.units(operand.phys()));
+      // A bundle's later members may read what its earlier ones overwrite.
+      for (const Instr& instr : instrs.first(readsPhysical ? instrs.size() : 0))
+        live.addReads(instr);
+      if (changesCells)
         liveCells = registers.cells(live.units);
+      if (changesUnits && hasLoudRecipes)
         needsQuietCode = live.units.intersects(clobberedByRecipes_);
-      }
       fixed[readsAt(step)] = liveCells | early;
       // The epilogue restores the callee-saved registers before a return reads its operands.
       if (!instrs.empty() && description.is(instrs.back(), OpcodeFlag::Return))

@@ -139,7 +139,7 @@ private:
   static constexpr std::uint32_t kNoRecipe = 0xffffffff;
 
   void cutIntoSteps();
-  void addRefs(std::span<const Instr> instrs);
+  void addRefs(std::span<const Instr> instrs, IdVector<VReg, Step>& lastSeen);
   void linkReads();
   void requireEarlyEdgesIntact() const;
   void findRecipes();

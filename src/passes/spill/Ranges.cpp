@@ -93,8 +93,11 @@ void Ranges::bindCopy(BlockId block, Step step) {
 
 void Ranges::leave(BlockId block) {
   for (const VReg value : problem_.liveness.liveOut(block))
-    if (open_[value] != RangeId::None)
-      all[open_[value]].last = problem_.exitOf(block);
+    if (open_[value] != RangeId::None) {
+      Range& range = all[open_[value]];
+      range.last = problem_.exitOf(block);
+      range.fillsBlock = range.first == problem_.entryOf(block);
+    }
 
   for (const EdgeId edge : problem_.flow.out(block)) {
     const BlockId to = problem_.flow[edge].to;
@@ -123,6 +126,7 @@ void Ranges::bind(Side to, Side from, float weight, Bond::Kind kind, Position po
 }
 
 RangeId Ranges::split(RangeId range, Step step) {
+  all[range].fillsBlock = false;
   const RangeId rest = all.add(all[range]);
   all[rest].first = readsAt(step);
   all[rest].firstBond = 0xffffffff;

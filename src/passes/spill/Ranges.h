@@ -19,6 +19,7 @@ struct Range {
   bool isDecided = false;
   bool hasLinks = false, hasCopies = false;
   bool hasShares = false;
+  bool fillsBlock = false;
 };
 
 /// A copy that runs unless the range's part is the same register as the other end's part.

@@ -12,10 +12,7 @@ namespace mcr::spill {
 enum class Cell : std::uint8_t { None = 0xff };
 using Cells = IdSet<Cell, 128>;
 
-inline int count(const Cells& cells) {
-  // Without a `popcnt` instruction each word costs a call, and most functions use one.
-  return std::popcount(cells.words[0]) + (cells.words[1] != 0 ? std::popcount(cells.words[1]) : 0);
-}
+inline int count(const Cells& cells) { return cells.count(); }
 
 struct Candidate {
   Cells cells;

@@ -73,10 +73,6 @@ std::vector<RegClassId> satisfyTies(Function& fn, const Description& description
   for (const BlockId id : fn.layout) {
     bool anyBroken = false;
     for (const Instr& instr : fn.blocks[id].instrs) {
-      if (instr.opcode == op::PHI || instr.opcode == op::REG_SEQUENCE || instr.opcode == op::INSERT_SUBREG ||
-          instr.opcode == op::EXTRACT_SUBREG)
-        refuse(instr.where(), "'" + std::string(description.nameOf(instr.opcode)) +
-                                  "' must be lowered before allocation; run 'lower-ssa' first");
       if (instr.isInlineAsm())
         widenTiedResults(fn, description, instr);
       for (const Operand& operand : instr.operands()) {
