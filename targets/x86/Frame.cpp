@@ -144,7 +144,12 @@ void X86Frame::scanBody() {
           followOwnSteps(instr, moved);
         if (pushed != announced && description.is(instr, OpcodeFlag::Call))
           refuse(instr.where(), kFewerPushes);
-        pushed += announced != 0 ? pushedBytes(instr.opcode) : 0;
+        if (announced == 0 && pushed != 0 && std::ranges::any_of(instr.operands(), &Operand::isFrame) && !instr.isDebug())
+          refuse(instr.where(), kFewerPushes);
+        const std::int64_t bytes = pushedBytes(instr.opcode);
+        if (bytes != 0 && std::abs(bytes) != words_.size)
+          refuse(instr.where(), "this mode has no pushes or pops of that width");
+        pushed += inCallSequence ? bytes : 0;
         continue;
       }
       inCallSequence = description.is(instr, OpcodeFlag::CallFrameSetup);
