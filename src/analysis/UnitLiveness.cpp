@@ -110,7 +110,8 @@ private:
       const auto takesPrecedence = [&](const Operand& other) {
         return other.isUse() && other.payload == operand.payload && (other.isTied() || other.isKill());
       };
-      const bool isReadAgain = (live - after).intersects(units) && std::any_of(operands.data(), &operand, takesPrecedence);
+      const bool isReadAgain =
+          (live - after).intersects(units) && std::any_of(operands.data(), &operand, takesPrecedence);
       operand.flags |= !operand.isTied() & !after.intersects(units) & !isReadAgain ? RegFlag::Last : 0;
       live |= units;
     }
@@ -320,7 +321,8 @@ private:
     if (fn_.frame.isCalleeSavedInfoValid) {
       for (const PhysReg reg : target_.calleeSaved(fn_)) {
         onEntry.insertAll(description_.units(reg));
-        if (!reserved_.contains(reg) && alphabet_.unpack(unitsOfAny(reg)).containsAll(description_.units(reg)))
+        if (!reserved_.contains(reg) &&
+            alphabet_.unpack(unitsOfAny(reg)).containsAll(description_.units(reg)))
           named_.insert(reg);
       }
     }

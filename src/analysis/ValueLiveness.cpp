@@ -72,7 +72,8 @@ public:
     for (const bool writes : {true, false})
       for (const BlockAccess& access : writes ? accesses.writes : accesses.reads)
         if (const std::uint32_t rank = ranks[access.value]; rank != kLocal)
-          listed.emplace_back(rank / kGroupSize, Seed{access.block, static_cast<std::uint8_t>(rank % kGroupSize), writes});
+          listed.emplace_back(rank / kGroupSize,
+                              Seed{access.block, static_cast<std::uint8_t>(rank % kGroupSize), writes});
     const std::size_t groups = (values.size() + kGroupSize - 1) / kGroupSize;
     const Buckets<std::uint32_t, Seed> seeds(groups, listed);
     found.reserve(fn.blocks.size());
@@ -140,7 +141,7 @@ private:
 };
 
 Buckets<BlockId, VReg> listValues(const Buckets<BlockId, LiveGroup>& groups, std::size_t blocks,
-                                  std::span<const VReg> values, ValueBits LiveGroup::*end) {
+                                  std::span<const VReg> values, ValueBits LiveGroup::* end) {
   std::size_t count = 0;
   for (const LiveGroup& live : groups.all())
     count += countBits(live.*end);

@@ -46,7 +46,8 @@ Function beginRewrite(Function& fn) {
   return fn.snapshot();
 }
 
-void checkRewrite(Rewrite rewrite, const Function& before, Function& after, const Target& target, check::RegisterLayout& layout) {
+void checkRewrite(Rewrite rewrite, const Function& before, Function& after, const Target& target,
+                  check::RegisterLayout& layout) {
   if (before.layout.empty() && after.layout.empty())
     return;
   if (before.layout.empty() || after.layout.empty())

@@ -23,6 +23,7 @@ Function beginRewrite(Function& fn);
 /// Throws an `InternalError` unless `after` does what `before` did. Neither's code is changed, but the
 /// target's hooks may allocate in `after`. `layout` is of the target's description, and may have served other
 /// functions.
-void checkRewrite(Rewrite rewrite, const Function& before, Function& after, const Target& target, check::RegisterLayout& layout);
+void checkRewrite(Rewrite rewrite, const Function& before, Function& after, const Target& target,
+                  check::RegisterLayout& layout);
 
 } // namespace mcr

@@ -229,10 +229,12 @@ private:
     publish(node);
   }
 
-  /// Whether only the end of the next node leads here. That one is visited next, and can take the set as it is.
+  /// Whether only the end of the next node leads here. That one is visited next, and can take the set as it
+  /// is.
   bool continuesIntoNext(std::uint32_t node) const {
     const std::uint32_t edge = states_[node].firstEdgeIn;
-    return edge != kEnd && edgesIn_[edge].next == kEnd && edgesIn_[edge].from == node + 1 && !edgesIn_[edge].isEarly;
+    return edge != kEnd && edgesIn_[edge].next == kEnd && edgesIn_[edge].from == node + 1 &&
+           !edgesIn_[edge].isEarly;
   }
 
   void publish(std::uint32_t node) {
@@ -263,7 +265,8 @@ private:
   }
 
   void define(const Step& step, std::uint32_t at) {
-    if (!set_.mentions(Before, step.place[Before]) && (!isStorage(step.place[After]) || !set_.mentions(After, step.place[After])))
+    if (!set_.mentions(Before, step.place[Before]) &&
+        (!isStorage(step.place[After]) || !set_.mentions(After, step.place[After])))
       return;
     set_.extract(Before, step.place[Before], step.offset[Before], step.bits, [&](const Equation& equation) {
       if (equation.place[After] != step.place[After] ||

@@ -159,7 +159,8 @@ private:
       sets.liveIn |= unitsOf(liveIn);
     sets.liveOut = sets.exposed = sets.liveIn;
     const std::span<const Instr> instrs = block.instrs;
-    for (const Instr *first = instrs.data(), *last = first + instrs.size(), *end = first; first != last; first = end) {
+    for (const Instr *first = instrs.data(), *last = first + instrs.size(), *end = first; first != last;
+         first = end) {
       for (++end; end != last && end->has(InstrFlag::Bundled);)
         ++end;
       const bool isAlone = end == first + 1;
@@ -192,8 +193,7 @@ private:
     sets.changed |= dead | defined;
     // To the body, which never saw the caller's value, a saved register is as undefined as it was in the
     // input.
-    if (bundle[0].has(InstrFlag::FrameSetup) &&
-        description_.is(bundle[0], OpcodeFlag::MayStore)) {
+    if (bundle[0].has(InstrFlag::FrameSetup) && description_.is(bundle[0], OpcodeFlag::MayStore)) {
       const Units saved = killed & restored_ & ~arguments_;
       sets.givenUp &= ~saved;
       sets.changed |= saved;
@@ -210,7 +210,8 @@ private:
   [[gnu::noinline]] void findReadsNotLive(BlockId block, std::span<const Instr> bundle, Sets& sets) {
     for (const Instr& instr : bundle)
       for (const Operand& operand : instr.operands())
-        if (operand.isPhysical() && !operand.isDef() && operand.readsReg() && (unitsOf(operand.phys()) & ~sets.liveOut) != 0)
+        if (operand.isPhysical() && !operand.isDef() && operand.readsReg() &&
+            (unitsOf(operand.phys()) & ~sets.liveOut) != 0)
           readNotLive(block, instr, operand.phys(), sets);
   }
 

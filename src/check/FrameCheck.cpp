@@ -365,7 +365,8 @@ private:
           c_.before.frame.objects[original[at].frame()].kind != FrameObjectKind::VariableSized)
         if (const auto displacement = semantics_.displacement(c_.before, original, at))
           references_.push_back({at, *displacement});
-    if (references_.empty() && !description_.is(original, OpcodeFlag::Pseudo | OpcodeFlag::Return | kCallFrame) &&
+    if (references_.empty() &&
+        !description_.is(original, OpcodeFlag::Pseudo | OpcodeFlag::Return | kCallFrame) &&
         !semantics_.isEncodable(c_.before, original))
       suspect(original, "an operand does not fit its field");
 

@@ -83,8 +83,8 @@ std::optional<FrameValue> FrameState::compute(const Effect& effect) const {
   const std::optional<FrameValue> right = sum({operands.index, operands.offset});
   if (left == nullptr || !right)
     return std::nullopt;
-  if (effect.kind == Effect::Kind::Subtract && left->kind == Kind::Address &&
-      right->kind == Kind::Address && right->address.alignment == 1)
+  if (effect.kind == Effect::Kind::Subtract && left->kind == Kind::Address && right->kind == Kind::Address &&
+      right->address.alignment == 1)
     return FrameValue{Kind::Distance, 0, left->address + -right->address.offset};
   if (right->kind != Kind::Number)
     return std::nullopt;
@@ -229,7 +229,9 @@ void FrameState::forget(const UnitList& units, bool alsoCopies) {
 }
 
 void FrameState::forget(const UnitSet& units, bool alsoCopies) {
-  const auto holds = [&](PhysReg reg) { return reg != PhysReg::None && units.containsAny(c_.description.units(reg)); };
+  const auto holds = [&](PhysReg reg) {
+    return reg != PhysReg::None && units.containsAny(c_.description.units(reg));
+  };
   dropFacts([&](const Fact& fact) {
     return holds(fact.reg) ||
            (alsoCopies && fact.value.kind == Kind::Current && holds(static_cast<PhysReg>(fact.value.detail)));

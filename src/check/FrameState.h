@@ -91,8 +91,12 @@ private:
   std::optional<FrameValue> alignDown(const StackAddress& address, std::int64_t mask) const;
   std::optional<FrameValue> shift(const FrameValue& value, std::int64_t count) const;
   std::optional<FrameValue> compute(const Effect& effect) const;
-  std::int64_t wrapped(std::uint64_t bits) const { return static_cast<std::int64_t>(bits << unusedBits_) >> unusedBits_; }
-  FrameValue number(std::uint64_t bits) const { return {FrameValue::Kind::Number, 0, {.offset = wrapped(bits)}}; }
+  std::int64_t wrapped(std::uint64_t bits) const {
+    return static_cast<std::int64_t>(bits << unusedBits_) >> unusedBits_;
+  }
+  FrameValue number(std::uint64_t bits) const {
+    return {FrameValue::Kind::Number, 0, {.offset = wrapped(bits)}};
+  }
   std::optional<StackAddress> cellAt(const Sum& sum, std::uint32_t bytes) const;
   void gatherContents(PhysReg reg, Fact place);
   void gather(const Effect& effect);

@@ -6,7 +6,8 @@ namespace mcr::check {
 
 RegisterLayout::RegisterLayout(const Description& description)
     : description_(description), isListed_(description.registers.size()), bits_(isListed_.size()),
-      leafLists_(isListed_.size()), wholeBits_(description.classes.size()), pieces_(isListed_.size()), leaves_(1) {}
+      leafLists_(isListed_.size()), wholeBits_(description.classes.size()), pieces_(isListed_.size()),
+      leaves_(1) {}
 
 void RegisterLayout::forgetContainers() {
   containers_.clear();
@@ -97,7 +98,8 @@ const Piece& RegisterLayout::addPhysical(PhysReg reg) {
   if (piece.width == 0)
     piece = embed(reg, [&](PhysReg leaf) { return containerOf(leaf); });
   piece.forEach([&](const Segment& segment) {
-    if (const auto container = static_cast<PhysReg>(segment.place); std::ranges::find(containers_, container) == containers_.end())
+    if (const auto container = static_cast<PhysReg>(segment.place);
+        std::ranges::find(containers_, container) == containers_.end())
       containers_.push_back(container);
   });
   isListed_[reg] = 1;

@@ -87,10 +87,10 @@ private:
   const Description& description_;
   Arena arena_;
   IdVector<PhysReg, std::uint8_t> isListed_;
-  IdVector<PhysReg, std::uint16_t> bits_; ///< 0 until needed.
-  IdVector<PhysReg, std::uint16_t> leafLists_;       ///< Likewise; indexes `leaves_`.
-  IdVector<RegClassId, std::uint16_t> wholeBits_;    ///< Likewise.
-  IdVector<PhysReg, Piece> pieces_; ///< Have no width until needed.
+  IdVector<PhysReg, std::uint16_t> bits_;         ///< 0 until needed.
+  IdVector<PhysReg, std::uint16_t> leafLists_;    ///< Likewise; indexes `leaves_`.
+  IdVector<RegClassId, std::uint16_t> wholeBits_; ///< Likewise.
+  IdVector<PhysReg, Piece> pieces_;               ///< Have no width until needed.
   std::vector<std::span<const Leaf>> leaves_;
   std::vector<Part> parts_;
   std::vector<PhysReg> containers_;

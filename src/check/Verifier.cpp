@@ -105,7 +105,8 @@ private:
   }
 
   bool alwaysLeaves(const Instr& instr) const {
-    return description_.is(instr, OpcodeFlag::Barrier) && description_.is(instr, OpcodeFlag::Return | OpcodeFlag::Branch) && !target_.isPredicated(instr);
+    return description_.is(instr, OpcodeFlag::Barrier) &&
+           description_.is(instr, OpcodeFlag::Return | OpcodeFlag::Branch) && !target_.isPredicated(instr);
   }
 
   /// A second jump does no harm.

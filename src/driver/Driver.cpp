@@ -27,6 +27,12 @@ unsigned threadCount(const Options& options, const WorkPlan& plan) {
   return std::min(wanted, plan.tasks.size());
 }
 
+/// Several threads need enough batches to end at about the same time.
+std::size_t batchBytes(const Module& module, unsigned threads) {
+  constexpr std::size_t kLargest = std::size_t{512} << 10, kBatchesPerThread = 24;
+  return threads <= 1 ? kLargest : std::min(kLargest, module.input.size() / (threads * kBatchesPerThread));
+}
+
 /// A clobber set is true only of final code, and only the global allocator is tuned to use one.
 bool usesClobberSets(const Options& options, const Pipeline& pipeline) {
   return options.clobberSets && options.spill.allocator == Allocator::Global && pipeline.has("spill") &&
@@ -45,7 +51,7 @@ void rewriteFunctions(const Module& module, const Options& options, Backends bac
     for (const std::uint32_t callee : task.waitsFor)
       isAwaited[callee] = anyWaits = true;
   ClobberSets clobbers(anyWaits ? plan.tasks.size() : 0);
-  const ModuleContext context{module, options, targets, clobbers, isAwaited};
+  const ModuleContext context{module, options, targets, plan.tasks, clobbers, isAwaited};
 
   std::vector<std::unique_ptr<FunctionResult>> results(plan.tasks.size());
   const unsigned threads = threadCount(options, plan);
@@ -53,10 +59,13 @@ void rewriteFunctions(const Module& module, const Options& options, Backends bac
   bool dumpedDefinitions = false;
   consumer.begin(module.preamble, plan.tasks.size());
   runTasks(
-      plan.tasks, plan.order, threads,
-      [&](std::uint32_t at, unsigned thread) {
-        results[at] = std::make_unique<FunctionResult>(rewriteFunction(context, at, plan.tasks[at].waitsFor, knowledge[thread]));
-        consumer.noteRead(plan.tasks[at].size);
+      plan.tasks, plan.order, threads, batchBytes(module, threads),
+      [&](std::span<const std::uint32_t> batch, unsigned thread) {
+        std::vector<FunctionResult> made = rewriteBatch(context, batch, knowledge[thread]);
+        for (std::size_t at = 0; at < batch.size(); ++at) {
+          results[batch[at]] = std::make_unique<FunctionResult>(std::move(made[at]));
+          consumer.noteRead(plan.tasks[batch[at]].size);
+        }
       },
       [&](std::uint32_t at) {
         const std::unique_ptr<FunctionResult> result = std::move(results[at]);

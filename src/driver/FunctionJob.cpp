@@ -9,6 +9,7 @@
 #include "text/Printer.h"
 
 #include <chrono>
+#include <list>
 #include <utility>
 
 namespace mcr {
@@ -16,22 +17,49 @@ namespace {
 
 class FunctionJob {
 public:
-  FunctionJob(const ModuleContext& context, std::uint32_t at, WorkerKnowledge& knowledge, FunctionResult& result)
+  FunctionJob(const ModuleContext& context, std::uint32_t at, WorkerKnowledge& knowledge,
+              FunctionResult& result)
       : context_(context), options_(context.options), at_(at), source_(context.module.functions[at]),
         configured_(context.targets.forFunction(source_.declaration)), target_(*configured_.target),
-        knowledge_(knowledge.try_emplace(&target_.description, target_.description).first->second), result_(result) {
+        knowledge_(knowledge.try_emplace(&target_.description, target_.description).first->second),
+        result_(result) {
     if (options_.report)
       recorder_ = std::make_unique<report::Recorder>(target_);
   }
 
-  void run(std::span<const std::uint32_t> finished) {
-    timed("parse", [&] { parsed_ = parseFunction(context_.module, source_, target_.description, knowledge_.patterns); });
+  Staged run() {
+    timed("parse", [&] {
+      parsed_ = parseFunction(context_.module, source_, target_.description, knowledge_.patterns);
+    });
     if (!options_.dumpDefs.empty())
       dumpDefinitions();
-    if (context_.clobbers.empty())
-      runPasses();
-    else
-      runPassesWithClobberSets(finished);
+    CallClobbers calls(context_.module, target_, context_.clobbers, context_.tasks[at_].waitsFor);
+    if (!context_.clobbers.empty())
+      timed("clobbers", [&] { calls.widenMasks(fn()); });
+
+    std::optional<std::string_view> previous;
+    for (const Pass& pass : configured_.pipeline.passes()) {
+      if (fn().layout.empty() || pass.includedIn == previous || !pass.isPending(fn()))
+        continue;
+      previous = pass.name;
+      for (Staged stages = runPass(pass); stages.advance();)
+        co_await NextStage();
+    }
+    parsed_.isAllocated |= !fn().layout.empty() && configured_.pipeline.has("spill");
+
+    co_await NextStage();
+    if (!context_.clobbers.empty()) {
+      timed("clobbers", [&] {
+        if (context_.isAwaited[at_])
+          context_.clobbers[at_] = calls.summarise(fn());
+        calls.trimMasks(fn());
+      });
+    }
+    finish();
+  }
+
+private:
+  void finish() {
     if (changed_)
       target_.annotateForLlc(fn());
     if (changed_ && !options_.passes.only)
@@ -44,7 +72,6 @@ public:
       timed("report", [&] { result_.report = recorder_->finish(fn(), *result_.stats); });
   }
 
-private:
   Function& fn() { return parsed_.function; }
 
   template <class Step>
@@ -56,32 +83,8 @@ private:
       result_.times.push_back({name, std::chrono::duration<double>(Clock::now() - start).count()});
   }
 
-  void runPassesWithClobberSets(std::span<const std::uint32_t> finished) {
-    CallClobbers calls(context_.module, target_, context_.clobbers, finished);
-    timed("clobbers", [&] { calls.widenMasks(fn()); });
-    runPasses();
-    timed("clobbers", [&] {
-      if (context_.isAwaited[at_])
-        context_.clobbers[at_] = calls.summarise(fn());
-      calls.trimMasks(fn());
-    });
-  }
-
-  void runPasses() {
-    if (fn().layout.empty())
-      return;
-    std::optional<std::string_view> previous;
-    for (const Pass& pass : configured_.pipeline.passes()) {
-      if (pass.includedIn == previous || !pass.isPending(fn()))
-        continue;
-      runPass(pass);
-      previous = pass.name;
-    }
-
-    parsed_.isAllocated |= configured_.pipeline.has("spill");
-  }
-
-  void runPass(const Pass& pass) {
+  Staged runPass(const Pass& pass) {
+    co_await NextStage();
     timed("verify", [&] {
       if (!std::exchange(changed_, true))
         requireRewritable(fn(), target_);
@@ -91,7 +94,11 @@ private:
     Function reference;
     if (isChecked || recorder_)
       timed("check", [&] { reference = beginRewrite(fn()); });
-    timed(pass.name, [&] { pass.run(fn()); });
+    Staged stages = pass.run(fn());
+    for (bool goesOn = true; goesOn;) {
+      timed(pass.name, [&] { goesOn = stages.advance(); });
+      co_await NextStage();
+    }
     parsed_.isAllocated |= fn().vregs.empty() && pass.name != "lower-ssa";
     if (options_.printAfterAll) {
       result_.log.append("# *** MIR after ")
@@ -159,25 +166,38 @@ private:
   std::unique_ptr<report::Recorder> recorder_;
 };
 
-} // namespace
-
-FunctionResult rewriteFunction(const ModuleContext& context, std::uint32_t at,
-                               std::span<const std::uint32_t> finished, WorkerKnowledge& knowledge) {
+Staged rewriteFunction(const ModuleContext& context, std::uint32_t at, WorkerKnowledge& knowledge,
+                       FunctionResult& result) {
   const FunctionSource& source = context.module.functions[at];
-  FunctionResult result{.name = source.name};
+  result.name = source.name;
   const auto fail = [&](Diagnostic::Kind kind, SourcePos where, std::string message) {
     result.error = {kind, where == SourcePos::Unknown ? source.where : where, std::move(message)};
     result.text.clear();
   };
   try {
-    FunctionJob(context, at, knowledge, result).run(finished);
+    FunctionJob job(context, at, knowledge, result);
+    for (Staged stages = job.run(); stages.advance();)
+      co_await NextStage();
   } catch (const InputError& error) {
     fail(Diagnostic::Kind::Error, error.where, error.message);
   } catch (const InternalError& error) {
     fail(Diagnostic::Kind::InternalError, error.where,
          "in function '" + std::string(source.name) + "': " + error.message);
   }
-  return result;
+}
+
+} // namespace
+
+std::vector<FunctionResult> rewriteBatch(const ModuleContext& context, std::span<const std::uint32_t> batch,
+                                         WorkerKnowledge& knowledge) {
+  std::vector<FunctionResult> results(batch.size());
+  std::list<Staged> jobs;
+  for (std::size_t at = 0; at < batch.size(); ++at)
+    jobs.push_back(rewriteFunction(context, batch[at], knowledge, results[at]));
+  while (!jobs.empty())
+    for (auto job = jobs.begin(); job != jobs.end();)
+      job = job->advance() ? std::next(job) : jobs.erase(job);
+  return results;
 }
 
 } // namespace mcr

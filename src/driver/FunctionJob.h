@@ -3,6 +3,7 @@
 #include "driver/Clobbers.h"
 #include "driver/Result.h"
 #include "driver/TargetCache.h"
+#include "driver/Workers.h"
 #include "text/LinePatterns.h"
 
 namespace mcr {
@@ -12,6 +13,7 @@ struct ModuleContext {
   const Module& module;
   const Options& options;
   TargetCache& targets;
+  const std::vector<Task>& tasks;
   /// Empty where clobber sets are not used. Each job writes the entry of its own function.
   ClobberSets& clobbers;
   /// The functions whose clobber sets another will read.
@@ -27,9 +29,9 @@ struct Knowledge {
 };
 using WorkerKnowledge = std::map<const Description*, Knowledge>;
 
-/// Reads, rewrites, checks and prints the function at position `at`. `finished` lists the functions whose
-/// clobber sets it may read. Errors end up in the result.
-FunctionResult rewriteFunction(const ModuleContext& context, std::uint32_t at,
-                               std::span<const std::uint32_t> finished, WorkerKnowledge& knowledge);
+/// Reads, rewrites, checks and prints the functions at the given positions. Each may read the clobber sets of
+/// those that its task waits for. Errors end up in the results.
+std::vector<FunctionResult> rewriteBatch(const ModuleContext& context, std::span<const std::uint32_t> batch,
+                                         WorkerKnowledge& knowledge);
 
 } // namespace mcr

@@ -20,12 +20,18 @@ bool needsAllocation(const Function& fn) {
   return !fn.vregs.empty() || (!fn.tracksRegLiveness && hasOpenFrame(fn));
 }
 
+template <class Run, class... Settings>
+Staged inOneStage(Run run, Function& fn, const Target& target, Settings... settings) {
+  run(fn, target, settings...);
+  co_return;
+}
+
 std::vector<Pass> wholePipeline(const Target& target, const SpillOptions& spill) {
   using Stage = TargetPass::Stage;
   std::vector<Pass> passes;
   const FrameOptions frame{.shrinkWrap = spill.effort > 0};
   const auto bound = [&target](void (*run)(Function&, const Target&)) {
-    return [run, &target](Function& fn) { run(fn, target); };
+    return [run, &target](Function& fn) { return inOneStage(run, fn, target); };
   };
   const auto addOwn = [&](Stage stage, Needs needs, bool (*isPending)(const Function&)) {
     for (const TargetPass& own : target.passes())
@@ -38,12 +44,12 @@ std::vector<Pass> wholePipeline(const Target& target, const SpillOptions& spill)
   passes.push_back({"lower-ssa", Needs::Nothing, needsSsaLowering, Rewrite::SsaLowering, bound(lowerSsa)});
   addOwn(Stage::BeforeSpill, Needs::NoSsaForm, needsAllocation);
   passes.push_back({"spill", Needs::NoSsaForm, needsAllocation, Rewrite::Allocation,
-                    [spill, &target](Function& fn) { allocateRegisters(fn, target, spill); }});
+                    [spill, &target](Function& fn) { return allocateRegisters(fn, target, spill); }});
   passes.push_back({"fold", Needs::NoVirtualRegisters, spill.fold ? hasOpenFrame : never, Rewrite::Allocation,
                     bound(foldMemoryOperands), "spill"});
   addOwn(Stage::BeforeFrame, Needs::NoVirtualRegisters, hasOpenFrame);
   passes.push_back({"frame", Needs::NoVirtualRegisters, hasOpenFrame, Rewrite::Frame,
-                    [frame, &target](Function& fn) { lowerFrame(fn, target, frame); }});
+                    [frame, &target](Function& fn) { return inOneStage(lowerFrame, fn, target, frame); }});
   addOwn(Stage::AfterFrame, Needs::NoVirtualRegisters, always);
   // The name is valid everywhere, so that one command line serves all targets.
   if (std::ranges::count(passes, "combine", &Pass::name) == 0)

@@ -3,6 +3,7 @@
 
 #include "check/Check.h"
 #include "driver/Options.h"
+#include "ir/Staged.h"
 #include "target/Backend.h"
 
 #include <functional>
@@ -19,7 +20,7 @@ struct Pass {
   bool (*isPending)(const Function&);
   /// Without it, a pass checks itself.
   std::optional<Rewrite> checkedAs;
-  std::function<void(Function&)> run;
+  std::function<Staged(Function&)> run;
   /// Skipped right after this pass, which does the same work as it goes.
   std::string_view includedIn;
 };

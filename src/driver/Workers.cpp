@@ -1,6 +1,6 @@
-// Each thread takes the earliest task that is ready. Whichever finishes the task that is next to be delivered
-// also delivers, so there is no thread for output and nobody waits for one. Threads stay within a window
-// behind the earliest unfinished task, which bounds the results that pile up behind a slow one.
+// Each thread takes the earliest tasks that are ready. Whichever finishes the task that is next to be
+// delivered also delivers, so there is no thread for output and nobody waits for one. Threads stay within a
+// window behind the earliest unfinished task, which bounds the results that pile up behind a slow one.
 #include "driver/Workers.h"
 
 #include <condition_variable>
@@ -12,14 +12,18 @@ namespace mcr {
 namespace {
 
 constexpr std::size_t kWindowBytes = std::size_t{32} << 20;
+/// A batch that reached further for tasks would leave more results waiting to be delivered.
+constexpr std::size_t kBatchesAhead = 4;
 
-using Work = llvm::function_ref<void(std::uint32_t, unsigned)>;
+using Work = llvm::function_ref<void(std::span<const std::uint32_t>, unsigned)>;
 using Delivery = llvm::function_ref<void(std::uint32_t)>;
 
 class Scheduler {
 public:
-  Scheduler(const std::vector<Task>& tasks, const std::vector<std::uint32_t>& order, Work work, Delivery deliver)
-      : order_(order), work_(work), deliver_(deliver), states_(tasks.size()) {
+  Scheduler(const std::vector<Task>& tasks, const std::vector<std::uint32_t>& order, std::size_t batchBytes,
+            Work work, Delivery deliver)
+      : tasks_(tasks), order_(order), batchBytes_(batchBytes), work_(work), deliver_(deliver),
+        states_(tasks.size()) {
     std::size_t bytes = 0;
     for (std::uint32_t rank = 0; rank < order.size(); ++rank) {
       const Task& task = tasks[order[rank]];
@@ -42,10 +46,10 @@ public:
         changed_.wait(lock, [&] { return isOver() || canStart(); });
         if (isOver())
           return;
-        const std::uint32_t task = order_[readyRanks_.top()];
-        readyRanks_.pop();
-        callUnlocked(lock, work_, task, thread);
-        finish(task);
+        const std::vector<std::uint32_t> batch = takeBatch();
+        callUnlocked(lock, work_, std::span(batch), thread);
+        for (const std::uint32_t task : batch)
+          finish(task);
         deliverFinished(lock);
       }
     } catch (...) {
@@ -78,9 +82,22 @@ private:
 
   const State& atRank(std::size_t rank) const { return states_[order_[rank]]; }
   bool isOver() const { return failure_ || firstUnfinishedRank_ == order_.size(); }
-  bool canStart() const {
-    return !readyRanks_.empty() &&
-           atRank(readyRanks_.top()).bytesBefore - atRank(firstUnfinishedRank_).bytesBefore < kWindowBytes;
+  bool isWithin(std::size_t rank, std::size_t bytes) const {
+    return atRank(rank).bytesBefore - atRank(firstUnfinishedRank_).bytesBefore < bytes;
+  }
+  bool canStart() const { return !readyRanks_.empty() && isWithin(readyRanks_.top(), kWindowBytes); }
+
+  std::vector<std::uint32_t> takeBatch() {
+    std::vector<std::uint32_t> batch;
+    for (std::size_t bytes = 0; canStart(); readyRanks_.pop()) {
+      const std::uint32_t task = order_[readyRanks_.top()];
+      bytes += tasks_[task].size;
+      if ((bytes > batchBytes_ || !isWithin(readyRanks_.top(), kBatchesAhead * batchBytes_)) &&
+          !batch.empty())
+        break;
+      batch.push_back(task);
+    }
+    return batch;
   }
 
   void finish(std::uint32_t task) {
@@ -102,7 +119,9 @@ private:
     delivering_ = false;
   }
 
+  const std::vector<Task>& tasks_;
   const std::vector<std::uint32_t>& order_;
+  std::size_t batchBytes_;
   Work work_;
   Delivery deliver_;
   std::mutex mutex_;
@@ -118,8 +137,8 @@ private:
 } // namespace
 
 void runTasks(const std::vector<Task>& tasks, const std::vector<std::uint32_t>& order, unsigned threads,
-              Work work, Delivery deliver) {
-  Scheduler scheduler(tasks, order, work, deliver);
+              std::size_t batchBytes, Work work, Delivery deliver) {
+  Scheduler scheduler(tasks, order, batchBytes, work, deliver);
   {
     std::vector<std::jthread> helpers;
     try {

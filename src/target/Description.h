@@ -99,8 +99,8 @@ struct RegisterInfo {
   Slice subRegs;   ///< All of them, not only the direct ones.
   Slice superRegs; ///< Likewise, narrowest first.
   std::uint16_t encoding;
-  std::int16_t dwarfNumber;  ///< Negative if it has none.
-  RegClassId minimalClass;   ///< The smallest class that holds it.
+  std::int16_t dwarfNumber; ///< Negative if it has none.
+  RegClassId minimalClass;  ///< The smallest class that holds it.
   std::uint8_t unitWord;
   bool isConstant : 1;       ///< Always reads the same, as a zero register does.
   bool isArtificial : 1;     ///< Exists only to give a part of a register a unit.

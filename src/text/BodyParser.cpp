@@ -32,7 +32,8 @@ void normalize(std::span<Successor> successors) {
 
 class BodyReader {
 public:
-  BodyReader(Cursor in, Scope& scope, LinePatterns& patterns) : in_(in), scope_(scope), fn_(scope.fn), instrParser_(in_, scope, patterns) {}
+  BodyReader(Cursor in, Scope& scope, LinePatterns& patterns)
+      : in_(in), scope_(scope), fn_(scope.fn), instrParser_(in_, scope, patterns) {}
 
   void read() {
     constexpr std::size_t kBytesPerBlock = 400, kBytesPerAccess = 250;

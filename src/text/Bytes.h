@@ -36,7 +36,8 @@ std::ptrdiff_t firstSet(Flags flags) {
 
 /// Zeroes all but the first `count`, which is at most 16.
 inline Bytes firstOf(Bytes bytes, std::ptrdiff_t count) {
-  static constexpr char kWindow[2 * kBytes + 1] = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff";
+  static constexpr char kWindow[2 * kBytes + 1] =
+      "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff";
   return bytes & loadBytes(kWindow + kBytes - count);
 }
 

@@ -159,7 +159,8 @@ public:
   /// Passes line ends, blank lines and comments.
   void skipBlankLines() {
     // Nearly always an instruction follows, indented as llc does it.
-    if (end_ - at_ > 5 && std::memcmp(at_, "\n    ", 5) == 0 && at_[5] > '#' && at_[5] != ';' && at_[5] != '/')
+    if (end_ - at_ > 5 && std::memcmp(at_, "\n    ", 5) == 0 && at_[5] > '#' && at_[5] != ';' &&
+        at_[5] != '/')
       at_ += 5;
     else
       skipAnyBlankLines();

@@ -15,9 +15,15 @@ namespace {
 /// Leaves room below what an `Instr` can hold for the operands that passes add.
 constexpr std::size_t kMaxOperands = 60'000;
 
-constexpr std::string_view kTrailerWords[] = {
-    "debug-location", "debug-instr-number", "pre-instr-symbol", "post-instr-symbol", "heap-alloc-marker",
-    "pcsections", "mmra", "cfi-type", "deactivation-symbol"};
+constexpr std::string_view kTrailerWords[] = {"debug-location",
+                                              "debug-instr-number",
+                                              "pre-instr-symbol",
+                                              "post-instr-symbol",
+                                              "heap-alloc-marker",
+                                              "pcsections",
+                                              "mmra",
+                                              "cfi-type",
+                                              "deactivation-symbol"};
 
 bool isExplicit(const Operand& operand) { return !operand.isImplicit(); }
 
@@ -69,7 +75,8 @@ bool InstrParser::recall(const LinePatterns::Line& line, Instr& instr) {
   return true;
 }
 
-inline bool InstrParser::fill(const LinePatterns::Hole& hole, const LinePatterns::Filling& filling, Operand& operand) {
+inline bool InstrParser::fill(const LinePatterns::Hole& hole, const LinePatterns::Filling& filling,
+                              Operand& operand) {
   using Kind = LinePatterns::Hole::Kind;
   if (hole.kind == Kind::Virtual) {
     const VReg reg = scope_.numbered(filling.number, in_.where(filling.start - 1));
@@ -135,7 +142,8 @@ bool InstrParser::atOperandsEnd() const {
 }
 
 bool InstrParser::atTrailer() const {
-  return in_.sees("debug-location ") || (in_.peek() >= 'a' && in_.peek() != 'i' && llvm::is_contained(kTrailerWords, in_.peekWord()));
+  return in_.sees("debug-location ") ||
+         (in_.peek() >= 'a' && in_.peek() != 'i' && llvm::is_contained(kTrailerWords, in_.peekWord()));
 }
 
 template <class Read>
@@ -178,7 +186,8 @@ Opcode InstrParser::readOpcode(InstrFlags& flags) {
 void InstrParser::readOperands(Opcode opcode) {
   for (; !atOperandsEnd() && !atTrailer(); expectSeparator())
     addOperand([&] {
-      return opcode == op::CFI_INSTRUCTION && operands_.empty() ? operandParser_.readCfi() : operandParser_.read();
+      return opcode == op::CFI_INSTRUCTION && operands_.empty() ? operandParser_.readCfi()
+                                                                : operandParser_.read();
     });
 }
 

@@ -8,7 +8,8 @@ namespace mcr {
 /// Reads instructions, and completes them with what their opcodes imply.
 class InstrParser {
 public:
-  InstrParser(Cursor& in, Scope& scope, LinePatterns& patterns) : in_(in), scope_(scope), fn_(scope.fn), patterns_(patterns), operandParser_(in, scope) {}
+  InstrParser(Cursor& in, Scope& scope, LinePatterns& patterns)
+      : in_(in), scope_(scope), fn_(scope.fn), patterns_(patterns), operandParser_(in, scope) {}
 
   /// Stops at the end of the line or at a brace.
   Instr read();

@@ -130,9 +130,9 @@ void LinePatterns::add(const Line& line, const char* end, bool hasTrailer, const
   if (patterns_.size() == kMostPatterns)
     *this = {};
   std::uint16_t& newest = newest_[line.key % kBuckets];
-  patterns_.push_back({arena_.copy<char>(fixed).data(), arena_.copy<Hole>(holes), arena_.copy(instr.operands()),
-                       instr.flags, instr.opcode, static_cast<std::uint16_t>(end - copied), line.key, newest,
-                       hasTrailer});
+  patterns_.push_back({arena_.copy<char>(fixed).data(), arena_.copy<Hole>(holes),
+                       arena_.copy(instr.operands()), instr.flags, instr.opcode,
+                       static_cast<std::uint16_t>(end - copied), line.key, newest, hasTrailer});
   newest = patterns_.size();
 }
 

@@ -1,6 +1,6 @@
 // Nine instructions in ten differ from an earlier one only in their numbers. A pattern is such an earlier
-// instruction up to the end of its operands, with holes for the numbers and for all else whose meaning depends
-// on the function. Only those need reading again.
+// instruction up to the end of its operands, with holes for the numbers and for all else whose meaning
+// depends on the function. Only those need reading again.
 #pragma once
 
 #include "ir/Function.h"
@@ -13,9 +13,9 @@ public:
   struct Hole {
     enum class Kind : std::uint8_t { Virtual, Number, Negative, Other };
 
-    std::uint16_t skipped; ///< The fixed text between the last hole and this one.
+    std::uint16_t skipped;    ///< The fixed text between the last hole and this one.
     std::uint16_t lead, tail; ///< The operand's text before and after the digits.
-    RegClassId regClass; ///< What a virtual register is spelled with, if anything.
+    RegClassId regClass;      ///< What a virtual register is spelled with, if anything.
     std::uint8_t operand;
     Kind kind;
     bool hasDigits;
@@ -52,7 +52,8 @@ public:
   template <class Accept>
   const Pattern* find(const Line& line, Fillings& fillings, Accept accept) const {
     std::size_t tries = 0;
-    for (std::uint16_t at = line.length == 0 ? 0 : newest_[line.key % kBuckets]; at != 0 && tries++ < kMostTries;) {
+    for (std::uint16_t at = line.length == 0 ? 0 : newest_[line.key % kBuckets];
+         at != 0 && tries++ < kMostTries;) {
       const Pattern& pattern = patterns_[at - 1];
       if (const char* end = pattern.key == line.key ? match(pattern, line.start, fillings) : nullptr;
           end != nullptr && accept(pattern, end))

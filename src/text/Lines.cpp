@@ -14,8 +14,8 @@ auto unindentedLinesAfter(const char* at) { return (loadBytes(at) == '\n') & (lo
 const char* nextUnindentedLine(const char* at, const char* end) {
   constexpr std::ptrdiff_t kStride = 4 * kBytes;
   for (; end - at > kStride; at += kStride)
-    if (anySet(unindentedLinesAfter(at) | unindentedLinesAfter(at + kBytes) | unindentedLinesAfter(at + (2 * kBytes)) |
-               unindentedLinesAfter(at + (3 * kBytes))))
+    if (anySet(unindentedLinesAfter(at) | unindentedLinesAfter(at + kBytes) |
+               unindentedLinesAfter(at + (2 * kBytes)) | unindentedLinesAfter(at + (3 * kBytes))))
       break;
   for (; end - at > kBytes; at += kBytes)
     if (const auto found = unindentedLinesAfter(at); anySet(found))

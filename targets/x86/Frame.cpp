@@ -144,7 +144,8 @@ void X86Frame::scanBody() {
           followOwnSteps(instr, moved);
         if (pushed != announced && description.is(instr, OpcodeFlag::Call))
           refuse(instr.where(), kFewerPushes);
-        if (announced == 0 && pushed != 0 && std::ranges::any_of(instr.operands(), &Operand::isFrame) && !instr.isDebug())
+        if (announced == 0 && pushed != 0 && std::ranges::any_of(instr.operands(), &Operand::isFrame) &&
+            !instr.isDebug())
           refuse(instr.where(), kFewerPushes);
         const std::int64_t bytes = pushedBytes(instr.opcode);
         if (bytes != 0 && std::abs(bytes) != words_.size)

@@ -118,7 +118,7 @@ class InRegisters : public Allocated {
 class InSlots : public Allocated {
   void SetUp() override {
     readWith("csr_noregs");
-    allocateRegisters(fn(), target, {});
+    allocateRegisters(fn(), target, {}).finish();
     ASSERT_EQ(verdict(), "");
   }
 };
@@ -231,7 +231,7 @@ TEST_F(Checker, FalseKill) {
     $eax = COPY %1
     RET 0, $eax)",
        Rewrite::Allocation);
-  allocateRegisters(fn(), target, {});
+  allocateRegisters(fn(), target, {}).finish();
   ASSERT_TRUE(find(op::MOV32rm)[1].isKill());
   ASSERT_EQ(verdict(), "");
   find(op::TEST64rr)[0].set(RegFlag::Last);

@@ -31,12 +31,21 @@ TEST(Workers, TasksStartAfterTheirInputsAndAreDeliveredInOrder) {
     }
     std::vector<std::atomic<int>> runs(tasks.size());
     std::vector<std::uint32_t> delivered;
-    const auto work = [&](std::uint32_t task, unsigned) {
-      for (const std::uint32_t input : tasks[task].waitsFor)
-        EXPECT_EQ(runs[input], 1);
-      ++runs[task];
+    const std::size_t batchBytes = random() % (std::size_t{60} << 20);
+    const unsigned threads = 1 + (round % 4);
+    const auto work = [&](std::span<const std::uint32_t> batch, unsigned thread) {
+      EXPECT_LT(thread, threads);
+      std::size_t bytes = 0;
+      for (const std::uint32_t task : batch) {
+        bytes += tasks[task].size;
+        for (const std::uint32_t input : tasks[task].waitsFor)
+          EXPECT_EQ(runs[input], 1);
+      }
+      EXPECT_TRUE(batch.size() == 1 || bytes <= batchBytes);
+      for (const std::uint32_t task : batch)
+        ++runs[task];
     };
-    runTasks(tasks, order, 1 + (round % 4), work, [&](std::uint32_t task) {
+    runTasks(tasks, order, threads, batchBytes, work, [&](std::uint32_t task) {
       EXPECT_EQ(runs[task], 1);
       delivered.push_back(task);
     });
@@ -48,7 +57,7 @@ TEST(Workers, IndependentTasksRunAtTheSameTime) {
   std::latch allStarted(3);
   unsigned delivered = 0;
   runTasks(
-      std::vector<Task>(3), upTo(3), 3, [&](std::uint32_t, unsigned) { allStarted.arrive_and_wait(); },
+      std::vector<Task>(3, {.size = 1}), upTo(3), 3, 1, [&](auto, unsigned) { allStarted.arrive_and_wait(); },
       [&](std::uint32_t) { ++delivered; });
   EXPECT_EQ(delivered, 3U);
 }
@@ -60,8 +69,9 @@ TEST(Workers, AnExceptionEndsDeliveryAndReachesTheCaller) {
     if (task == 4)
       throw std::runtime_error("full");
   };
-  EXPECT_THROW(
-      runTasks(std::vector<Task>(100), upTo(100), 4, [](std::uint32_t, unsigned) {}, deliver), std::runtime_error);
+  EXPECT_THROW(runTasks(
+                   std::vector<Task>(100, {.size = 1}), upTo(100), 4, 3, [](auto, unsigned) {}, deliver),
+               std::runtime_error);
   EXPECT_EQ(delivered, upTo(5));
 }
 

@@ -103,8 +103,9 @@ public:
     }
     descriptions += foldTable();
     return std::string(kBanner) + "#include \"Tables.h\"\nnamespace mcr::" + model_.name +
-           " {\nnamespace {\n" + std::string(kPrologue) + "const char strings[] =\n" + strings_ + '"' + std::string(Description::kNameSlack, ' ') + "\";\n" +
-           arrays_ + "}\n" + descriptions + "}\n" + std::string(kTrailer);
+           " {\nnamespace {\n" + std::string(kPrologue) + "const char strings[] =\n" + strings_ + '"' +
+           std::string(Description::kNameSlack, ' ') + "\";\n" + arrays_ + "}\n" + descriptions + "}\n" +
+           std::string(kTrailer);
   }
 
 private:
@@ -151,10 +152,11 @@ private:
       const RegisterModel& reg = model_.registers[index(id)];
       const auto numUnits = static_cast<unsigned>(reg.units.size());
       const IdList<RegUnit> units = IdList<RegUnit>::of(reg.units);
-      rows.push_back(row(units.bits, name(lower(reg.name)), row(firstUnit, numUnits), subRegs_.add(reg.subRegs),
-                         regs_.add(relations_.superRegs(id)), reg.encoding, mode.dwarfNumbers[index(id)],
-                         relations_.minimalClass(id), units.word, reg.isConstant, reg.isArtificial,
-                         relations_.isAllocatable(id), reg.coveredBySubRegs));
+      rows.push_back(row(units.bits, name(lower(reg.name)), row(firstUnit, numUnits),
+                         subRegs_.add(reg.subRegs), regs_.add(relations_.superRegs(id)), reg.encoding,
+                         mode.dwarfNumbers[index(id)], relations_.minimalClass(id), units.word,
+                         reg.isConstant, reg.isArtificial, relations_.isAllocatable(id),
+                         reg.coveredBySubRegs));
       firstUnit += numUnits;
     }
     return rows;

@@ -1,4 +1,5 @@
-// Some cells for each position. Most ranges fill their block, and for those nothing here depends on its length.
+// Some cells for each position. Most ranges fill their block, and for those nothing here depends on its
+// length.
 #pragma once
 
 #include "passes/spill/Ranges.h"
@@ -10,7 +11,9 @@ public:
   CellTable(const Problem& problem, std::vector<Cells> byPosition)
       : problem_(problem), byPosition_(std::move(byPosition)), blocks_(problem.fn.blocks.size()) {}
 
-  Cells at(BlockId block, Position position) const { return byPosition_[position] | blocks_[block].throughout; }
+  Cells at(BlockId block, Position position) const {
+    return byPosition_[position] | blocks_[block].throughout;
+  }
   Cells gather(const Range& range) const {
     const BlockCells& block = blocks_[range.block];
     if (!range.fillsBlock)

@@ -163,7 +163,8 @@ private:
       });
     });
     if (hasWishes_[ranges_.all[id].block] != 0)
-      penalise((wished_.gather(ranges_.all[id]) - own - blocked) & info.cells, kTrespass * palette_.frequency(id));
+      penalise((wished_.gather(ranges_.all[id]) - own - blocked) & info.cells,
+               kTrespass * palette_.frequency(id));
   }
 
   void clearTallies(const ClassInfo& info) {

@@ -15,14 +15,17 @@ constexpr Tactic kOthers[] = {
 
 } // namespace
 
-Plan planGlobal(const Problem& problem, unsigned effort, bool fold) {
-  if (effort <= 1)
-    return colour(problem, decideResidency(problem, kQuick, fold), fold, 0);
-  Residency best = decideResidency(problem, kUsual, fold);
+Residency bestResidency(const Problem& problem, unsigned effort, bool fold) {
+  Residency best = decideResidency(problem, effort <= 1 ? kQuick : kUsual, fold);
   for (const Tactic& tactic : effort > 2 && best.cost > 0 ? kOthers : std::span<const Tactic>{})
     if (Residency other = decideResidency(problem, tactic, fold); other.cost < best.cost)
       best = std::move(other);
-  return colour(problem, best, fold, effort > 2 ? 12 : 1);
+  return best;
+}
+
+Plan planGlobal(const Problem& problem, const Residency& residency, unsigned effort, bool fold) {
+  constexpr unsigned kThoroughRecolouring = 12;
+  return colour(problem, residency, fold, effort > 2 ? kThoroughRecolouring : effort == 2 ? 1 : 0);
 }
 
 } // namespace mcr::spill

@@ -104,7 +104,12 @@ void Problem::addRefs(std::span<const Instr> instrs, IdVector<VReg, Step>& lastS
           continue;
         const VReg value = operand.virt();
         if (std::exchange(lastSeen[value], step) != step) {
-          refs.push_back({.value = value, .step = step, .operands = isPlain ? 1U << at : 0, .reads = operand.readsReg(), .writes = operand.isDef(), .isEarly = writesEarly(operand)});
+          refs.push_back({.value = value,
+                          .step = step,
+                          .operands = isPlain ? 1U << at : 0,
+                          .reads = operand.readsReg(),
+                          .writes = operand.isDef(),
+                          .isEarly = writesEarly(operand)});
           continue;
         }
         const bool isEarly = writesEarly(operand);
@@ -287,7 +292,9 @@ bool Problem::findFixedCells() {
             if (!operand.isDef())
               continue;
             live.units.eraseAll(description.units(operand.phys()));
-            (operand.has(RegFlag::EarlyClobber) || (instrs.size() > 1 && precedesValues(instr, instrs)) ? early : written) |= cells;
+            (operand.has(RegFlag::EarlyClobber) || (instrs.size() > 1 && precedesValues(instr, instrs))
+                 ? early
+                 : written) |= cells;
           }
         }
       }

@@ -31,9 +31,7 @@ Plan planPerBlock(const Problem& problem, const SpillOptions& options) {
   return plan;
 }
 
-Plan makePlan(const Problem& problem, const SpillOptions& options) {
-  if (options.allocator == Allocator::Global)
-    return spill::planGlobal(problem, options.effort, options.fold);
+Plan planInOneStage(const Problem& problem, const SpillOptions& options) {
   if (options.allocator != Allocator::LinearScan)
     return planPerBlock(problem, options);
   Plan plan = spill::planLinearScan(problem, options.fold);
@@ -44,7 +42,7 @@ Plan makePlan(const Problem& problem, const SpillOptions& options) {
 
 } // namespace
 
-void allocateRegisters(Function& fn, const Target& target, const SpillOptions& options) {
+Staged allocateRegisters(Function& fn, const Target& target, SpillOptions options) {
   std::size_t values = fn.vregs.size();
   if (!fn.layout.empty()) {
     moveNumbersToDebugPhis(fn, [](const Instr& instr) { return instr.isCopy(); });
@@ -54,8 +52,19 @@ void allocateRegisters(Function& fn, const Target& target, const SpillOptions& o
                     options.allocator == Allocator::Global || options.allocator == Allocator::LinearScan);
     values = fn.vregs.size();
     problem.savesPerPath = options.allocator == Allocator::Global && target.frameLowering(fn)->savesPerPath();
-    spill::rewrite(problem, makePlan(problem, options));
+    co_await NextStage();
+    std::optional<Plan> plan;
+    if (options.allocator == Allocator::Global) {
+      const spill::Residency residency = spill::bestResidency(problem, options.effort, options.fold);
+      co_await NextStage();
+      plan = spill::planGlobal(problem, residency, options.effort, options.fold);
+    } else {
+      plan = planInOneStage(problem, options);
+    }
+    co_await NextStage();
+    spill::rewrite(problem, *plan);
   }
+  co_await NextStage();
   deriveLiveness(fn, target);
   if (fn.vregs.size() > values)
     scavengeRegisters(fn, target);

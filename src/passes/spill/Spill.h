@@ -1,6 +1,7 @@
 // Register allocation.
 #pragma once
 
+#include "ir/Staged.h"
 #include "target/Target.h"
 
 namespace mcr {
@@ -20,6 +21,6 @@ struct SpillOptions {
 ///
 /// Of the input, only copies, `IMPLICIT_DEF`, `KILL` and rematerialisable definitions may vanish. The rest
 /// keep their block, order and origin; they may be commuted or folded, and may gain implicit operands.
-void allocateRegisters(Function& fn, const Target& target, const SpillOptions& options);
+Staged allocateRegisters(Function& fn, const Target& target, SpillOptions options);
 
 } // namespace mcr
