@@ -309,12 +309,26 @@ private:
       if (operand.isFrame() || operand.isVirtual())
         c_.fail(made, "still has a frame index or a virtual register");
     if (!semantics_.isEncodable(c_.after, made))
-      c_.fail(made, "has an operand that does not fit its field");
+      failToEncode(made);
     saves_.clear();
     const bool isOwn = made.origin == OriginId::None || !hasFrameIndex(*c_.originOf(made));
     state_.run(made, describe(made), isOwn ? &saves_ : nullptr);
     for (const Fact& save : saves_)
       map_.noteSave(made, save);
+  }
+
+  /// The input is at fault if its numbers stand unchanged, and none of them is a frame object's displacement.
+  [[noreturn]] void failToEncode(const Instr& made) {
+    const Instr* original = c_.originOf(made);
+    const auto isKept = [&](const Operand& old, const Operand& now) {
+      return old.isFrame() || c_.sameOperand(old, now);
+    };
+    if (original != nullptr && original->opcode == made.opcode &&
+        std::ranges::equal(original->operands(), made.operands(), isKept) &&
+        std::ranges::all_of(references_,
+                            [](const Reference& reference) { return reference.displacement == 0; }))
+      suspect(*original, "an operand does not fit its field");
+    c_.fail(made, "has an operand that does not fit its field");
   }
 
   void runReturn(const Instr& original, const Instr& made) {
@@ -365,10 +379,6 @@ private:
           c_.before.frame.objects[original[at].frame()].kind != FrameObjectKind::VariableSized)
         if (const auto displacement = semantics_.displacement(c_.before, original, at))
           references_.push_back({at, *displacement});
-    if (references_.empty() &&
-        !description_.is(original, OpcodeFlag::Pseudo | OpcodeFlag::Return | kCallFrame) &&
-        !semantics_.isEncodable(c_.before, original))
-      suspect(original, "an operand does not fit its field");
 
     UnitSet written;
     for (const Instr& made : code) {
@@ -381,7 +391,7 @@ private:
       followReferences(original, made);
       if (description_.is(made, OpcodeFlag::Return)) {
         if (!semantics_.isEncodable(c_.after, made))
-          c_.fail(made, "has an operand that does not fit its field");
+          failToEncode(made);
         runReturn(original, made);
       } else {
         runPart(original, made, written);

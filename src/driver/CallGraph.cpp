@@ -15,6 +15,8 @@ namespace {
 
 /// How far before a callee's name its opcode is looked for.
 constexpr std::size_t kLookBehind = 120;
+/// A function with more text than this leaves no register alone, and would keep all its callers waiting.
+constexpr std::size_t kLargestAwaited = std::size_t{256} << 10;
 
 /// The global whose `@` starts `text`, as spelled.
 std::string_view globalAt(std::string_view text) {
@@ -102,6 +104,9 @@ WorkPlan planCalleesFirst(const Module& module, const Description& description) 
   for (std::size_t at = 0; at < plan.tasks.size(); ++at)
     plan.tasks[at].waitsFor = calleesIn(module.functions[at].text, module, worthIt, description);
   plan.order = breakCycles(plan.tasks);
+  for (Task& task : plan.tasks)
+    std::erase_if(task.waitsFor,
+                  [&](std::uint32_t callee) { return plan.tasks[callee].size > kLargestAwaited; });
   return plan;
 }
 

@@ -1,6 +1,7 @@
 // Sixteen bytes of text at a time, in the compiler's portable vectors.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -31,14 +32,18 @@ std::ptrdiff_t firstSet(Flags flags) {
   const auto zeros = [](std::uint64_t word) {
     return std::endian::native == std::endian::little ? std::countr_zero(word) : std::countl_zero(word);
   };
-  return (zeros(words[0]) + (words[0] == 0 ? zeros(words[1]) : 0)) / 8;
+  const int first = zeros(words[0]);
+  return (first + (zeros(words[1]) & -(first / 64))) / 8;
 }
 
-/// Zeroes all but the first `count`, which is at most 16.
+/// Zeroes all but the first `count`, which is from -16 to 32.
 inline Bytes firstOf(Bytes bytes, std::ptrdiff_t count) {
-  static constexpr char kWindow[2 * kBytes + 1] =
-      "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff";
-  return bytes & loadBytes(kWindow + kBytes - count);
+  static constexpr auto kWindow = [] {
+    std::array<char, 4 * kBytes> window{};
+    std::fill_n(window.begin(), 2 * kBytes, '\xff');
+    return window;
+  }();
+  return bytes & loadBytes(kWindow.data() + (2 * kBytes) - count);
 }
 
 } // namespace mcr

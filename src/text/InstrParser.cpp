@@ -81,7 +81,7 @@ inline bool InstrParser::fill(const LinePatterns::Hole& hole, const LinePatterns
   if (hole.kind == Kind::Virtual) {
     const VReg reg = scope_.numbered(filling.number, in_.where(filling.start - 1));
     operand.payload = Reg(reg).bits();
-    if (hole.regClass != RegClassId::None && fn_.vregs[reg].regClass != hole.regClass) {
+    if ((hole.regClass != RegClassId::None) & (fn_.vregs[reg].regClass != hole.regClass)) {
       const std::string_view name = scope_.description.nameOf(hole.regClass);
       scope_.setClass(reg, name, in_.where(filling.end + hole.tail - name.size()));
     }

@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Endian.h>
 
 #include <algorithm>
 
@@ -16,8 +17,7 @@ using Hole = LinePatterns::Hole;
 using Halves = std::uint16_t __attribute__((vector_size(16)));
 
 constexpr std::ptrdiff_t kLongestLine = 512;
-/// So many always fit in an operand.
-constexpr std::ptrdiff_t kMostDigits = 9;
+constexpr std::ptrdiff_t kMostDigits = 8, kStretch = 2 * kBytes;
 
 /// The first number in the text that is no part of a word; empty and at its start if there is none.
 std::string_view firstNumberIn(std::string_view text) {
@@ -32,15 +32,30 @@ std::string_view firstNumberIn(std::string_view text) {
   return text.substr(0, 0);
 }
 
-/// Both texts must have 16 bytes to spare after the first difference.
+/// Both texts must have 32 bytes to spare after the first difference.
 inline bool skipEqual(const char*& at, const char*& fixed, std::ptrdiff_t count) {
-  for (; count > kBytes; count -= kBytes, at += kBytes, fixed += kBytes)
-    if (anySet(loadBytes(at) ^ loadBytes(fixed)))
+  const auto differences = [&](std::ptrdiff_t offset) {
+    return loadBytes(at + offset) ^ loadBytes(fixed + offset);
+  };
+  for (; count > kStretch; count -= kStretch, at += kStretch, fixed += kStretch)
+    if (anySet(differences(0) | differences(kBytes)))
       return false;
-  const bool isEqual = !anySet(firstOf(loadBytes(at) ^ loadBytes(fixed), count));
+  const bool isEqual = !anySet(firstOf(differences(0), count) | firstOf(differences(kBytes), count - kBytes));
   at += count;
   fixed += count;
   return isEqual;
+}
+
+/// Reads up to 8 digits, without a branch that depends on how many there are.
+inline std::uint32_t takeNumber(const char*& at) {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  std::uint64_t word = llvm::support::endian::read64le(at) ^ ('0' * kOnes);
+  const int digits = std::countr_zero((word | (word + (6 * kOnes))) & (0xf0 * kOnes)) / 8;
+  at += digits;
+  word = word << (4 * (8 - digits)) << (4 * (8 - digits));
+  word = ((word * 10) + (word >> 8)) & 0x00ff00ff00ff00ff;
+  word = ((word * 100) + (word >> 16)) & 0x0000ffff0000ffff;
+  return (word * 10000) + (word >> 32);
 }
 
 } // namespace
@@ -48,7 +63,7 @@ inline bool skipEqual(const char*& at, const char*& fixed, std::ptrdiff_t count)
 // The key sums a square for each byte but the digits, so it does not depend on how long the numbers are. A
 // digit after a letter counts, as it belongs to a name.
 LinePatterns::Line::Line(std::string_view text) : start(text.data()) {
-  const std::ptrdiff_t room = std::min(std::ssize(text) - (2 * kBytes), kLongestLine);
+  const std::ptrdiff_t room = std::min(std::ssize(text) - kBytes - kStretch, kLongestLine);
   Halves sums{};
   for (std::ptrdiff_t at = 0; at < room; at += kBytes) {
     const Bytes here = loadBytes(start + at), next = loadBytes(start + at + 1);
@@ -74,13 +89,9 @@ const char* LinePatterns::match(const Pattern& pattern, const char* at, Fillings
     if (!skipEqual(at, fixed, hole.skipped))
       return nullptr;
     const char* digits = at;
-    std::uint32_t number = 0;
-    if (hole.hasDigits) {
-      for (; isDigit(*at); ++at)
-        number = (number * 10) + (*at - '0');
-      if (at == digits || at - digits > kMostDigits)
-        return nullptr;
-    }
+    const std::uint32_t number = takeNumber(at);
+    if ((at != digits) != hole.hasDigits)
+      return nullptr;
     *filling++ = {digits, at, number};
   }
   return skipEqual(at, fixed, pattern.rest) ? at : nullptr;
@@ -99,6 +110,8 @@ void LinePatterns::add(const Line& line, const char* end, bool hasTrailer, const
     if (operand.isReg() ? !operand.isVirtual() : operand.kind == OperandKind::SubRegIndex)
       continue;
     const std::string_view digits = firstNumberIn(text);
+    if (digits.empty() && isDigit(text.front()))
+      return;
     Hole hole{.skipped = static_cast<std::uint16_t>(digits.data() - copied),
               .lead = static_cast<std::uint16_t>(digits.data() - text.data()),
               .tail = static_cast<std::uint16_t>(endOf(text) - endOf(digits)),
@@ -125,7 +138,7 @@ void LinePatterns::add(const Line& line, const char* end, bool hasTrailer, const
   if (holes.size() > kMostHoles)
     return;
   fixed.append(copied, end);
-  fixed.append(kBytes, '\0');
+  fixed.append(kStretch, '\0');
 
   if (patterns_.size() == kMostPatterns)
     *this = {};

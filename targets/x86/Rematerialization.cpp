@@ -1,3 +1,4 @@
+#include "target/ConstantMemory.h"
 #include "x86/Operands.h"
 #include "x86/X86Target.h"
 
@@ -33,10 +34,12 @@ std::optional<std::int32_t> idiomValue(Opcode opcode) {
 } // namespace
 
 bool X86Target::isRematerializable(const Function& fn, const Instr& instr) const {
-  std::array<Operand, 12> operands;
+  constexpr std::size_t kMostOperands = 12;
   const Opcode opcode = markedKin(instr.opcode);
-  if (!description.info(opcode).has(OpcodeFlag::Rematerializable) || instr.numOperands > operands.size())
+  if (!description.info(opcode).has(OpcodeFlag::Rematerializable) || instr.numOperands > kMostOperands ||
+      (description.is(instr, OpcodeFlag::MayLoad) && !readsOnlyConstantMemory(fn, instr)))
     return false;
+  std::array<Operand, kMostOperands> operands;
   // A RIP-relative symbol is the same from anywhere, and x87's constants do not depend on the rounding mode.
   std::ranges::replace_copy_if(
       instr.operands(), operands.begin(),

@@ -11,7 +11,7 @@ public:
   static constexpr float kInstruction = 0.5F;
   static constexpr float kStore = kAccess + kInstruction;
 
-  Costs(const Problem& problem, bool fold) : problem_(problem), fold_(fold) {}
+  Costs(const Problem& problem, bool fold);
 
   /// Getting the holder's value back into a register.
   float restore(const Holder& holder) const {
@@ -28,13 +28,13 @@ public:
   }
   /// What it costs, frequency included, to reach the end of the gap without a register.
   float arriveEvicted(const Holder& holder, const Gap& gap) const;
-  bool returns(BlockId block) const;
 
 private:
   /// How often the base of a recipe is taken to be out of its register.
   static constexpr float kBaseAbsent = 0.3F;
   const Problem& problem_;
   bool fold_;
+  IdVector<BlockId, std::uint8_t> returns_;
 };
 
 } // namespace mcr::spill

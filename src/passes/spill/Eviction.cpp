@@ -48,9 +48,11 @@ struct Account {
 };
 
 struct Offer {
-  bool operator<(const Offer& other) const {
-    return std::pair(worth, other.bargain) < std::pair(other.worth, bargain);
+  /// The bits of a number that is not negative sort as it does.
+  std::uint64_t key() const {
+    return (std::uint64_t{std::bit_cast<std::uint32_t>(worth)} << 32) | ~index(bargain);
   }
+  bool operator<(const Offer& other) const { return key() < other.key(); }
 
   float worth;
   BargainId bargain;
@@ -101,7 +103,7 @@ private:
   // Forming bargains
 
   void formBargains() {
-
+    bargains_.reserve(gaps_.all.size() / 4);
     for (const HolderId id : gaps_.holders.ids()) {
       const Holder& holder = gaps_.holders[id];
       const float writes = markLoops(id);
@@ -187,6 +189,8 @@ private:
   }
 
   GapId rootOf(GapId gap) {
+    // Most gaps are a root or the child of one, and that takes no branch to tell apart.
+    gap = GapId{nodeOf_[gap]};
     while (nodeOf_[gap] != index(gap))
       gap = GapId{nodeOf_[gap] = nodeOf_[GapId{nodeOf_[gap]}]};
     return gap;
@@ -199,13 +203,15 @@ private:
     if (holder.isCalleeSaved())
       return;
     for (const Gap& gap : gaps_.of(holder)) {
+      GapId root = rootOf(gaps_.idOf(gap));
       for (const GapLink& link : gaps_.linksOf(gap)) {
         const BlockId to = gaps_.all[link.to].block;
         if (flow_.loopOf(gap.block) != flow_.loopOf(to) &&
             innermostUsing(id, gap.block) != innermostUsing(id, to))
           continue;
-        const GapId a = rootOf(gaps_.idOf(gap)), b = rootOf(link.to);
-        nodeOf_[std::max(a, b)] = index(std::min(a, b));
+        const GapId other = rootOf(link.to);
+        nodeOf_[std::max(root, other)] = index(std::min(root, other));
+        root = std::min(root, other);
       }
     }
   }
@@ -356,13 +362,25 @@ private:
     if (relief > 0 && (bargain.reliefWhenPriced == MinCut::kUncuttable ||
                        (hasShrunk && relief < kSamePrice * bargain.reliefWhenPriced))) {
       bargain.reliefWhenPriced = relief;
-      bargain.reloads = cutReloads(id);
+      bargain.reloads =
+          holder.isCalleeSaved() && lastTurn_[bargain.holder] == 0 ? priceFirstSave(id) : cutReloads(id);
       // One store can serve all the reloads of a loop that does not write the value.
       const bool isHoisted = hottest < floor_;
       const float runs = (bargain.reloadsPaid + bargain.reloads) / costs_.restore(holder);
       bargain.storesNeeded = std::min(bargain.storeRuns, isHoisted ? hottest : std::max(hottest, runs));
     }
     return relief > 0;
+  }
+
+  /// Callee-saved registers that are not saved anywhere yet cost the same, if they would relieve the same
+  /// blocks.
+  float priceFirstSave(BargainId id) {
+    const auto blockOf = [&](GapId gap) { return gaps_.all[gap].block; };
+    if (!std::ranges::equal(sources_, firstSaveSources_, {}, blockOf, blockOf)) {
+      firstSaveSources_ = sources_;
+      firstSavePrice_ = cutReloads(id);
+    }
+    return firstSavePrice_;
   }
 
   /// What evicting `sources_` adds to the reloads, at least. Leaves the gaps that it looked at in `reached_`.
@@ -455,7 +473,8 @@ private:
   std::priority_queue<Offer> offers_;
   MinCut cut_;
   BargainId solved_ = BargainId::None;
-  std::vector<GapId> sources_, reached_;
+  std::vector<GapId> sources_, reached_, firstSaveSources_;
+  float firstSavePrice_ = 0;
 };
 
 } // namespace

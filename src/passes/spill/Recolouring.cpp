@@ -11,7 +11,8 @@ namespace {
 constexpr Position kTile = 16;
 /// Bonds lighter than this share of the copy at stake may break.
 constexpr float kLightBond = 0.3F;
-constexpr std::size_t kMostChanges = 32;
+/// Longer chains seldom succeed.
+constexpr std::size_t kMostChanges = 12, kMostChangesIfThorough = 32;
 /// Runs per call below which a copy is left alone.
 constexpr float kNegligible = 0.05F;
 
@@ -19,7 +20,7 @@ class Recolourer {
 public:
   Recolourer(const Problem& problem, Palette& palette, unsigned effort)
       : problem_(problem), registers_(problem.registers), palette_(palette), ranges_(palette.ranges),
-        isThorough_(effort > 2),
+        isThorough_(effort > 2), mostChanges_(isThorough_ ? kMostChangesIfThorough : kMostChanges),
         budget_(static_cast<std::int64_t>(effort) * static_cast<std::int64_t>(ranges_.all.size() + 32)) {}
 
   void run() {
@@ -125,7 +126,7 @@ private:
       changes_.push_back({range, ranges_.all[range].reg});
     };
     add(seed);
-    for (std::size_t next = first; next < changes_.size() && changes_.size() < kMostChanges; ++next) {
+    for (std::size_t next = first; next < changes_.size() && changes_.size() < mostChanges_; ++next) {
       const RangeId range = changes_[next].range;
       ranges_.forEachBond(range, [&](const Bond& bond) {
         if (bond.weight >= heavy_ && bond.other != RangeId::None && changedIn_[bond.other] != attempt_ &&
@@ -178,7 +179,7 @@ private:
           if (other.first > range.last || other.last < range.first ||
               !registers_.cells(other.reg).intersects(cells))
             continue;
-          if (changedIn_[otherId] == attempt_ || changes_.size() >= kMostChanges)
+          if (changedIn_[otherId] == attempt_ || changes_.size() >= mostChanges_)
             return false;
           lift(otherId, {});
         }
@@ -235,6 +236,7 @@ private:
   const Ranges& ranges_;
   /// Also goes after the copies that its own changes bring.
   bool isThorough_;
+  std::size_t mostChanges_;
   std::int64_t budget_;
   std::vector<Copy> copies_;
   Buckets<Position, RangeId> inTile_;

@@ -124,17 +124,23 @@ private:
     const std::span<const Gap> gaps = gaps_.of(holder);
     if (store == 0)
       return addRecipe(gaps);
-    MinCut::Node stored = MinCut::kSink;
-    for (const Gap& gap : gaps) {
-      // The slot stays as it is from the start of a block, or from a write, until the next write.
-      if (gap.before == RefId::None || problem_.refs[gap.before].writes) {
-        stored = cut_.addNode();
-        if (gap.before != RefId::None)
-          cut_.addEdge(stored, MinCut::kSink, store * flow_.frequency(gap.block));
+    // The slot stays as it is from the start of a block, or from a write, until the next write.
+    const auto startsStretch = [&](const Gap& gap) {
+      return gap.before == RefId::None || problem_.refs[gap.before].writes;
+    };
+    for (auto first = gaps.begin(), end = first; first != gaps.end(); first = end) {
+      bool mustBeStored = false;
+      do
+        mustBeStored |= nodesOf(*end).evicted == MinCut::kSource;
+      while (++end != gaps.end() && !startsStretch(*end));
+      const MinCut::Node stored = mustBeStored ? MinCut::kSource : cut_.addNode();
+      if (first->before != RefId::None)
+        cut_.addEdge(stored, MinCut::kSink, store * flow_.frequency(first->block));
+      for (const Gap& gap : std::span(first, end)) {
+        nodes_[gaps_.idOf(gap)].stored = stored;
+        if (!mustBeStored)
+          cut_.addEdge(nodesOf(gap).evicted, stored, MinCut::kUncuttable);
       }
-      nodes_[gaps_.idOf(gap)].stored = stored;
-      if (nodesOf(gap).evicted != MinCut::kSink)
-        cut_.addEdge(nodesOf(gap).evicted, stored, MinCut::kUncuttable);
     }
     for (const Gap& gap : gaps) {
       for (const GapLink& link : gaps_.linksOf(gap))

@@ -32,7 +32,8 @@ void StepChoice::begin(Step step, const Ref* skipped) {
       nextRead_[ref.value] = ref.nextRead;
     lastUse_[ref.value] = step;
     if (&ref != skipped)
-      choices_.push_back({&ref, PhysReg::None, ref.livesOn() && plan_.refs[problem_.idOf(ref)].keep, {}});
+      choices_.emplace_back() = {
+          &ref, PhysReg::None, static_cast<bool>(ref.livesOn() & plan_.refs[problem_.idOf(ref)].keep), {}};
   }
   reset(step);
 }

@@ -67,18 +67,18 @@ Stores::BlockNodes& Stores::nodes(BlockId block) {
   return nodes_[block];
 }
 
-MinCut::Node Stores::insideNode(BlockId block) {
+MinCut::Node Stores::insideNode(BlockId block, bool needsSlot) {
   if (nodes(block).inside == kNone) {
-    nodes(block).inside = cut_.addNode();
+    nodes(block).inside = needsSlot ? MinCut::kSink : cut_.addNode();
     unlinked_.push_back(block);
   }
   return nodes(block).inside;
 }
 
-MinCut::Node Stores::exitNode(BlockId block) {
+MinCut::Node Stores::exitNode(BlockId block, bool needsSlot) {
   BlockNodes& own = nodes(block);
   if (own.write == kNone)
-    return insideNode(block);
+    return insideNode(block, needsSlot);
   const WriteSite& write = writes_[own.write];
   if (write.isStored || write.kind == Write::NeedingNoStore)
     return MinCut::kSink;
@@ -108,9 +108,10 @@ void Stores::linkEntry(BlockId block) {
         write != kNone && writes_[write].kind == Write::AtEarlyExit && boundaries_.leavesEarly(edge);
     const PhysReg reg = registerOf(boundaries_.leaving(edge), value_);
     const EdgeSite site = edges_.site(id);
-    offer({skipsStore ? MinCut::kSource : exitNode(edge.from), entry, Option::Kind::OnEdge, reg, index(id)},
-          edge.frequency * (site == EdgeSite::NewBlock ? kNewBlockFactor : 1),
-          reg != PhysReg::None && site != EdgeSite::Nowhere);
+    const bool isPossible = reg != PhysReg::None && site != EdgeSite::Nowhere;
+    offer({skipsStore ? MinCut::kSource : exitNode(edge.from, entry == MinCut::kSink && !isPossible), entry,
+           Option::Kind::OnEdge, reg, index(id)},
+          edge.frequency * (site == EdgeSite::NewBlock ? kNewBlockFactor : 1), isPossible);
   }
 }
 
@@ -141,7 +142,7 @@ void Stores::placeFor(VReg value, std::span<const Demand> demands, std::span<con
   for (const std::uint32_t write : writes)
     nodes(writes_[write].block).write = write;
   for (const Demand& demand : demands)
-    cut_.addEdge(demand.atExit ? exitNode(demand.block) : insideNode(demand.block), MinCut::kSink,
+    cut_.addEdge(demand.atExit ? exitNode(demand.block, true) : insideNode(demand.block, true), MinCut::kSink,
                  MinCut::kUncuttable);
   while (!unlinked_.empty()) {
     const BlockId block = unlinked_.back();

@@ -69,8 +69,9 @@ private:
 
   void placeFor(VReg value, std::span<const Demand> demands, std::span<const std::uint32_t> writes);
   BlockNodes& nodes(BlockId block);
-  MinCut::Node insideNode(BlockId block);
-  MinCut::Node exitNode(BlockId block);
+  /// Where the slot is known to be needed, the sink serves as the node.
+  MinCut::Node insideNode(BlockId block, bool needsSlot);
+  MinCut::Node exitNode(BlockId block, bool needsSlot);
   void linkEntry(BlockId block);
   void offer(Option option, float frequency, bool isPossible);
   void take(const Option& option);
