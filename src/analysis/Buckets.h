@@ -3,6 +3,7 @@
 
 #include "ir/Ids.h"
 
+#include <concepts>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -16,12 +17,18 @@ public:
 
   Buckets() = default;
   /// Each list keeps the order that its items have in `entries`.
-  Buckets(std::size_t keys, const std::vector<Entry>& entries) : first_(keys + 2), items_(entries.size()) {
-    for (const Entry& entry : entries)
-      ++first_[slot(entry.first) + 2];
+  Buckets(std::size_t keys, const std::vector<Entry>& entries)
+      : Buckets(keys, [&](auto add) {
+          for (const Entry& entry : entries)
+            add(entry.first, entry.second);
+        }) {}
+  /// `list` is called twice, and both times gives each key and item to its argument.
+  template <std::invocable<void (*)(Key, const Item&)> List>
+  Buckets(std::size_t keys, const List& list) : first_(keys + 2) {
+    list([&](Key key, const Item&) { ++first_[slot(key) + 2]; });
     std::partial_sum(first_.begin(), first_.end(), first_.begin());
-    for (const Entry& entry : entries)
-      items_[first_[slot(entry.first) + 1]++] = entry.second;
+    items_.resize(first_.back());
+    list([&](Key key, const Item& item) { items_[first_[slot(key) + 1]++] = item; });
   }
   /// `starts` has one more at the end.
   static Buckets fromStarts(std::vector<std::uint32_t> starts, std::vector<Item> items) {

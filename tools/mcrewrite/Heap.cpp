@@ -51,39 +51,33 @@ constinit thread_local Cache cache;
 #ifdef __GLIBC__
 // A page fault costs as much as rewriting an instruction. So freed pages are not handed back, and past what a
 // small file needs the heap asks for huge ones.
-constexpr int kLargestOnHeap = 32 << 20, kGrowth = 16 << 20, kSmallHeap = 512 << 10;
+constexpr int kGrowth = 60 << 20, kSmallHeap = 512 << 10;
 constinit std::atomic<char*> advisedEnd = nullptr;
 
 [[gnu::constructor]] void tuneMalloc() {
-  mallopt(M_MMAP_THRESHOLD, kLargestOnHeap);
-  mallopt(M_TRIM_THRESHOLD, 2 * kLargestOnHeap);
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
   mallopt(M_TOP_PAD, kGrowth);
   advisedEnd = static_cast<char*>(sbrk(0)) + kSmallHeap;
 }
 
-void askForHugePages(char* start, const char* end) {
-  start -= reinterpret_cast<std::uintptr_t>(start) % getpagesize();
-  madvise(start, end - start, MADV_HUGEPAGE);
-}
-
-void noteGrowth(char* block, std::size_t bytes) {
-  if (bytes >= kLargestOnHeap)
-    askForHugePages(block, block + bytes);
+void noteGrowth() {
   char *from = advisedEnd, *end = static_cast<char*>(sbrk(0));
-  if (from != nullptr && end > from)
-    askForHugePages(from, end);
-  if (from != nullptr && (end > from || from - end > kSmallHeap))
-    advisedEnd = end;
+  if (from == nullptr || end <= from)
+    return;
+  from -= reinterpret_cast<std::uintptr_t>(from) % getpagesize();
+  madvise(from, end - from, MADV_HUGEPAGE);
+  advisedEnd = end;
 }
 #else
-void noteGrowth(char*, std::size_t) {}
+void noteGrowth() {}
 #endif
 
 [[gnu::noinline]] void* allocate(std::size_t bytes) {
   void* block = std::malloc(bytes);
   if (block == nullptr)
     throw std::bad_alloc();
-  noteGrowth(static_cast<char*>(block), bytes);
+  noteGrowth();
   return block;
 }
 

@@ -199,35 +199,37 @@ private:
 
   void colourWebs() {
     struct Web {
-      float weight;
-      std::uint32_t first, end;
+      RangeId first;
+      float weight = 0;
     };
     std::vector<Web> webs;
-    std::vector<RangeId> members;
-    IdVector<RangeId, std::uint8_t> seen(ranges_.all.size());
-    for (const RangeId start : ranges_.all.ids()) {
-      if ((!ranges_.all[start].hasLinks && !isNarrow(start)) || std::exchange(seen[start], 1) != 0)
+    IdVector<RangeId, std::uint32_t> webOf(ranges_.all.size());
+    const IdVector<RangeId, RangeId> leaders = ranges_.findLinkedLeaders();
+    const auto isInWeb = [&](RangeId range) { return ranges_.all[range].hasLinks || isNarrow(range); };
+    for (const RangeId range : ranges_.all.ids()) {
+      if (!isInWeb(range))
         continue;
-      Web web{ranges_.all[start].hasLinks ? 0 : palette_.frequency(start),
-              static_cast<std::uint32_t>(members.size()), 0};
-      members.push_back(start);
-      for (std::size_t next = web.first; next < members.size(); ++next) {
-        ranges_.forEachBond(members[next], [&](const Bond& bond) {
-          web.weight = std::max(web.weight, bond.weight);
-          if (bond.isLink() && std::exchange(seen[bond.other], 1) == 0)
-            members.push_back(bond.other);
-        });
-      }
-      web.end = members.size();
-      web.weight *= static_cast<float>(palette_.classOf(start).width) *
-                    (1 + (static_cast<float>(web.end - web.first) * 0.02F));
-      if (isNarrow(start))
-        web.weight *= kNarrowFirst;
-      webs.push_back(web);
+      webOf[range] = leaders[range] == range ? webs.size() : webOf[leaders[range]];
+      if (leaders[range] == range)
+        webs.push_back({range, ranges_.all[range].hasLinks ? 0 : palette_.frequency(range)});
+      float& weight = webs[webOf[range]].weight;
+      weight = std::max(weight, ranges_.all[range].heaviestBond);
     }
-    std::ranges::sort(webs, {}, [](const Web& web) { return std::pair(-web.weight, web.first); });
+    const Buckets<std::uint32_t, RangeId> members(webs.size(), [&](auto add) {
+      for (const RangeId range : ranges_.all.ids())
+        if (isInWeb(range))
+          add(webOf[range], range);
+    });
+    for (Web& web : webs) {
+      web.weight *= static_cast<float>(palette_.classOf(web.first).width) *
+                    (1 + (static_cast<float>(members[webOf[web.first]].size()) * 0.02F));
+      if (isNarrow(web.first))
+        web.weight *= kNarrowFirst;
+    }
+    std::ranges::sort(webs, {}, [](const Web& web) { return heaviestFirst(web.weight, index(web.first)); });
     for (const Web& web : webs) {
-      web_.assign(members.begin() + web.first, members.begin() + web.end);
+      const std::span<const RangeId> ranges = members[webOf[web.first]];
+      web_.assign(ranges.begin(), ranges.end());
       colourWeb();
     }
   }
@@ -259,11 +261,13 @@ private:
       blocked_[web_[at]] = palette_.blocked(web_[at]);
     }
     nodes_.resize(ranges_.all.size(), kOutside);
-    std::ranges::sort(web_, {}, [&](RangeId range) {
-      return std::tuple(-palette_.frequency(range), -count(blocked_[range]), range);
-    });
+    seeds_.clear();
+    for (const RangeId range : web_)
+      seeds_.emplace_back(heaviestFirst(palette_.frequency(range), Cells::kCapacity - count(blocked_[range])),
+                          range);
+    std::ranges::sort(seeds_);
     budget_ = 8 * static_cast<std::int64_t>(web_.size());
-    for (const RangeId seed : web_)
+    for (const auto& [urgency, seed] : seeds_)
       if (!ranges_.all[seed].isDecided)
         grow(seed, chooseFor(seed));
   }
@@ -424,6 +428,7 @@ private:
   Cells penalised_;
   std::vector<const Candidate*> best_;
   std::vector<RangeId> web_, region_;
+  std::vector<std::pair<std::uint64_t, RangeId>> seeds_;
   IdVector<RangeId, Cells> blocked_;
   IdVector<RangeId, MinCut::Node> nodes_;
   MinCut cut_;

@@ -48,11 +48,9 @@ struct Account {
 };
 
 struct Offer {
-  /// The bits of a number that is not negative sort as it does.
-  std::uint64_t key() const {
-    return (std::uint64_t{std::bit_cast<std::uint32_t>(worth)} << 32) | ~index(bargain);
+  bool operator<(const Offer& other) const {
+    return heaviestFirst(worth, index(bargain)) > heaviestFirst(other.worth, index(other.bargain));
   }
-  bool operator<(const Offer& other) const { return key() < other.key(); }
 
   float worth;
   BargainId bargain;
@@ -69,12 +67,11 @@ public:
         isRelieved_(problem.fn.blocks.size()) {}
 
   std::vector<HolderId> run() {
-    std::vector<std::pair<BlockId, GapId>> tight;
-    tight.reserve(gaps_.all.size());
-    for (const Gap& gap : gaps_.all)
-      if (!gap.points.empty())
-        tight.emplace_back(gap.block, gaps_.idOf(gap));
-    tightGaps_ = {problem_.fn.blocks.size(), tight};
+    tightGaps_ = {problem_.fn.blocks.size(), [&](auto add) {
+                    for (const Gap& gap : gaps_.all)
+                      if (!gap.points.empty())
+                        add(gap.block, gaps_.idOf(gap));
+                  }};
 
     std::vector<BlockId> blocks;
     for (const BlockId block : flow_.order()) {
@@ -84,7 +81,8 @@ public:
       if (pressure_.worstExcess(pressure_.in(block)) > kOverflow)
         trimOverflow(block);
     }
-    std::ranges::sort(blocks, {}, [&](BlockId block) { return std::pair(-flow_.frequency(block), block); });
+    std::ranges::sort(blocks, {},
+                      [&](BlockId block) { return heaviestFirst(flow_.frequency(block), index(block)); });
     formBargains();
     listOpenGaps(blocks);
     std::ranges::fill(nodeOf_, MinCut::kSink);
@@ -103,7 +101,7 @@ private:
   // Forming bargains
 
   void formBargains() {
-    bargains_.reserve(gaps_.all.size() / 4);
+    bargains_.reserve(gaps_.all.size() / 3);
     for (const HolderId id : gaps_.holders.ids()) {
       const Holder& holder = gaps_.holders[id];
       const float writes = markLoops(id);
@@ -120,6 +118,8 @@ private:
         if (!gap.points.empty())
           storeRuns_[gaps_.idOf(gap)] = hoistedStoreRuns(id, gap.block);
         const GapId root = rootOf(gaps_.idOf(gap));
+        if (gap.points.empty() && root == gaps_.idOf(gap) && gap.isInner())
+          continue;
         if (bargainOf_[root] == BargainId::None) {
           const bool isOwn = gap.isInner() && current != shared;
           bargainOf_[root] =

@@ -19,6 +19,11 @@ constexpr Position readsAt(Step step) { return 2 * step; }
 constexpr Position writesAt(Step step) { return (2 * step) + 1; }
 constexpr Step stepAt(Position position) { return position / 2; }
 
+/// A key that sorts by falling weight, which must not be negative, and then by number, without a branch.
+constexpr std::uint64_t heaviestFirst(float weight, std::uint32_t number) {
+  return (std::uint64_t{~std::bit_cast<std::uint32_t>(weight)} << 32) | number;
+}
+
 /// What one step does to one value. A step that reads a value and gives it a new one, with nothing to tie the
 /// two to one register, has a reference for each.
 struct Ref {

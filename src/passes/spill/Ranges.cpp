@@ -116,13 +116,36 @@ void Ranges::bind(Side to, Side from, float weight, Bond::Kind kind, Position po
     std::uint32_t next = 0xffffffff;
     if (own.range != RangeId::None) {
       next = std::exchange(all[own.range].firstBond, bonds_.size());
-      (kind == Bond::Kind::Link ? all[own.range].hasLinks : all[own.range].hasCopies) = true;
+      Range& range = all[own.range];
+      range.hasLinks |= kind == Bond::Kind::Link;
+      range.hasCopies |= kind == Bond::Kind::Copy;
+      range.heaviestBond = std::max(range.heaviestBond, weight);
     }
     bonds_.push_back({other.range, next, weight, other.fixed, own.part, other.part, kind});
     bondPositions_.push_back(where);
   };
   add(to, from, kind == Bond::Kind::Link ? all[to.range].first : position);
   add(from, to, position);
+}
+
+IdVector<RangeId, RangeId> Ranges::findLinkedLeaders() const {
+  IdVector<RangeId, RangeId> leaders(all.size());
+  for (const RangeId range : all.ids())
+    leaders[range] = range;
+  const auto leaderOf = [&](RangeId range) {
+    for (range = leaders[range]; leaders[range] != range;)
+      range = leaders[range] = leaders[leaders[range]];
+    return range;
+  };
+  for (std::size_t at = 0; at < bonds_.size(); at += 2) {
+    if (!bonds_[at].isLink())
+      continue;
+    const RangeId a = leaderOf(bonds_[at].other), b = leaderOf(bonds_[at + 1].other);
+    leaders[std::max(a, b)] = std::min(a, b);
+  }
+  for (RangeId& leader : leaders)
+    leader = leaders[leader];
+  return leaders;
 }
 
 RangeId Ranges::split(RangeId range, Step step) {

@@ -15,11 +15,10 @@ struct Range {
   /// The rest of it, once it is split.
   RangeId next = RangeId::None;
   std::uint32_t firstBond = 0xffffffff;
+  float heaviestBond = 0; ///< Or more, once it is split.
   PhysReg reg = PhysReg::None;
   bool isDecided = false;
-  bool hasLinks = false, hasCopies = false;
-  bool hasShares = false;
-  bool fillsBlock = false;
+  bool hasLinks : 1 = false, hasCopies : 1 = false, hasShares : 1 = false, fillsBlock : 1 = false;
 };
 
 /// A copy that runs unless the range's part is the same register as the other end's part.
@@ -46,6 +45,15 @@ public:
   void forEachBond(RangeId range, Visit visit) const {
     for (std::uint32_t at = all[range].firstBond; at < bonds_.size(); at = bonds_[at].next)
       visit(bonds_[at]);
+  }
+  /// For each range, the first of those that links connect it to.
+  IdVector<RangeId, RangeId> findLinkedLeaders() const;
+  /// Calls `visit` with each bond and the range that has it, in the order in which they were made.
+  template <class Visit>
+  void forEachBond(Visit visit) const {
+    for (std::size_t at = 0; at < bonds_.size(); ++at)
+      if (const RangeId owner = bonds_[at ^ 1].other; owner != RangeId::None)
+        visit(owner, bonds_[at]);
   }
   /// Ends the range before `step`, and returns a new one for the rest.
   RangeId split(RangeId range, Step step);

@@ -38,6 +38,7 @@ private:
   struct Copy {
     RangeId range;
     const Bond* bond;
+    std::uint64_t rank;
   };
   struct Change {
     RangeId range;
@@ -52,23 +53,21 @@ private:
 
   void findCopies() {
     copies_.clear();
-    for (const RangeId range : ranges_.all.ids()) {
-      ranges_.forEachBond(range, [&](const Bond& bond) {
-        if (bond.weight >= kNegligible && !isMet(range, bond) && ranges_.all[range].reg != PhysReg::None)
-          copies_.push_back({range, &bond});
-      });
-    }
+    ranges_.forEachBond([&](RangeId range, const Bond& bond) {
+      if (!isMet(range, bond) && bond.weight >= kNegligible && ranges_.all[range].reg != PhysReg::None)
+        copies_.push_back({range, &bond, heaviestFirst(bond.weight, copies_.size())});
+    });
     budget_ -= static_cast<std::int64_t>(ranges_.all.size() / 8);
-    std::ranges::sort(copies_, {}, [](const Copy& copy) { return std::pair(-copy.bond->weight, copy.bond); });
+    std::ranges::sort(copies_, {}, &Copy::rank);
   }
 
   void indexRanges() {
-    std::vector<std::pair<Position, RangeId>> tiles;
-    tiles.reserve(2 * ranges_.all.size());
-    for (const RangeId range : ranges_.all.ids())
-      for (Position tile = ranges_.all[range].first / kTile; tile <= ranges_.all[range].last / kTile; ++tile)
-        tiles.emplace_back(tile, range);
-    inTile_ = {(problem_.fixed.size() / kTile) + 1, tiles};
+    inTile_ = {(problem_.fixed.size() / kTile) + 1, [&](auto add) {
+                 for (const RangeId range : ranges_.all.ids())
+                   for (Position tile = ranges_.all[range].first / kTile;
+                        tile <= ranges_.all[range].last / kTile; ++tile)
+                     add(tile, range);
+               }};
     changedIn_.resize(ranges_.all.size());
   }
 

@@ -22,25 +22,26 @@ constexpr MinCut::Node kOpen = 0xffffffff;
 class Settler {
 public:
   Settler(const Problem& problem, const Costs& costs, Pressure& pressure, Gaps& gaps)
-      : problem_(problem), flow_(problem.flow), costs_(costs), pressure_(pressure), gaps_(gaps),
-        nodes_(gaps.all.size()) {}
+      : problem_(problem), flow_(problem.flow), costs_(costs), pressure_(pressure), gaps_(gaps) {}
 
   float settle(const Holder& holder) {
     cut_.reset();
+    firstGap_ = holder.firstGap;
+    nodes_.resize(std::max<std::size_t>(nodes_.size(), holder.endGap - holder.firstGap));
     for (const Gap& gap : gaps_.of(holder)) {
       const bool fits =
           !gap.isEvicted || (!gap.isEvictedForGood && pressure_.hasRoom(gap.points, holder.footprint));
-      nodes_[gaps_.idOf(gap)].evicted = !fits ? MinCut::kSource : gap.isInner() ? MinCut::kSink : kOpen;
+      nodesOf(gap).evicted = !fits ? MinCut::kSource : gap.isInner() ? MinCut::kSink : kOpen;
     }
     const std::optional<float> storeCost = holder.isCalleeSaved() ? std::nullopt : settledStoreCost(holder);
     for (const Gap& gap : gaps_.of(holder)) {
-      MinCut::Node& node = nodes_[gaps_.idOf(gap)].evicted;
+      MinCut::Node& node = nodesOf(gap).evicted;
       if (node == kOpen)
         node = cut_.addNode();
       // Without a join, it never pays to reload early.
       for (const GapLink& link : storeCost ? gaps_.linksOf(gap) : std::span<const GapLink>{})
-        if (gaps_.all[link.to].hasOneWayIn && nodes_[link.to].evicted == kOpen && node != MinCut::kSink)
-          nodes_[link.to].evicted = node;
+        if (gaps_.all[link.to].hasOneWayIn && nodesOf(link.to).evicted == kOpen && node != MinCut::kSink)
+          nodesOf(link.to).evicted = node;
     }
     if (holder.isCalleeSaved()) {
       addSaves(holder);
@@ -52,7 +53,7 @@ public:
     const float cost = cut_.solve() + storeCost.value_or(0);
     const std::span<Gap> gaps = gaps_.of(holder);
     for (auto gap = gaps.rbegin(); gap != gaps.rend(); ++gap) {
-      MinCut::Node& node = nodes_[gaps_.idOf(*gap)].evicted;
+      MinCut::Node& node = nodesOf(*gap).evicted;
       const bool isEvicted = cut_.onSourceSide(node) || (storeCost && leadsOnlyToMemory(*gap));
       node = isEvicted ? MinCut::kSource : MinCut::kSink;
       if (std::exchange(gap->isEvicted, isEvicted) != isEvicted)
@@ -66,11 +67,12 @@ private:
     MinCut::Node evicted, stored;
   };
 
-  const Nodes& nodesOf(const Gap& gap) const { return nodes_[gaps_.idOf(gap)]; }
+  Nodes& nodesOf(GapId gap) { return nodes_[index(gap) - firstGap_]; }
+  Nodes& nodesOf(const Gap& gap) { return nodesOf(gaps_.idOf(gap)); }
 
-  bool leadsOnlyToMemory(const Gap& gap) const {
+  bool leadsOnlyToMemory(const Gap& gap) {
     return gap.after == RefId::None && std::ranges::all_of(gaps_.linksOf(gap), [&](const GapLink& link) {
-             return cut_.onSourceSide(nodes_[link.to].evicted);
+             return cut_.onSourceSide(nodesOf(link.to).evicted);
            });
   }
 
@@ -99,7 +101,7 @@ private:
       for (const GapLink& link : gaps_.linksOf(gap)) {
         const float cost =
             problem_.savesPerPath ? Costs::kStore * kInnerBorderFactor * link.runs : MinCut::kUncuttable;
-        cut_.addEdge(node, nodes_[link.to].evicted, cost, cost);
+        cut_.addEdge(node, nodesOf(link.to).evicted, cost, cost);
       }
     }
   }
@@ -115,7 +117,7 @@ private:
       else
         cut_.addEdge(MinCut::kSource, node, kRent * flow_.frequency(gap.block));
       for (const GapLink& link : gaps_.linksOf(gap))
-        cut_.addEdge(node, nodes_[link.to].evicted, restore * link.runs);
+        cut_.addEdge(node, nodesOf(link.to).evicted, restore * link.runs);
     }
   }
 
@@ -137,14 +139,14 @@ private:
       if (first->before != RefId::None)
         cut_.addEdge(stored, MinCut::kSink, store * flow_.frequency(first->block));
       for (const Gap& gap : std::span(first, end)) {
-        nodes_[gaps_.idOf(gap)].stored = stored;
+        nodesOf(gap).stored = stored;
         if (!mustBeStored)
           cut_.addEdge(nodesOf(gap).evicted, stored, MinCut::kUncuttable);
       }
     }
     for (const Gap& gap : gaps) {
       for (const GapLink& link : gaps_.linksOf(gap))
-        cut_.addEdge(nodes_[link.to].stored, nodesOf(gap).stored, store * link.runs);
+        cut_.addEdge(nodesOf(link.to).stored, nodesOf(gap).stored, store * link.runs);
     }
   }
 
@@ -161,7 +163,9 @@ private:
   const Costs& costs_;
   Pressure& pressure_;
   Gaps& gaps_;
-  IdVector<GapId, Nodes> nodes_;
+  /// For the gaps of the holder being settled.
+  std::vector<Nodes> nodes_;
+  std::uint32_t firstGap_ = 0;
   MinCut cut_;
 };
 
