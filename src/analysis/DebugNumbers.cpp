@@ -1,6 +1,7 @@
 #include "analysis/DebugNumbers.h"
 
 #include "analysis/EdgeCode.h"
+#include "ir/Error.h"
 
 #include <llvm/ADT/DenseSet.h>
 
@@ -60,6 +61,9 @@ std::uint32_t DebugNumbers::freshNumber() {
       for (const Instr& instr : block.instrs)
         highest_ = std::max(highest_, highestNumberIn(fn_, instr));
   }
+  constexpr std::uint32_t kLargestNumber = 4'000'000'000;
+  if (highest_ >= kLargestNumber)
+    refuse(fn_.where, "a debug instruction number is negative or too large");
   return ++highest_;
 }
 

@@ -10,6 +10,8 @@ namespace mcr {
 namespace {
 
 constexpr int kMostWaves = 12;
+/// A search from more places than this at once would leave the cache.
+constexpr std::size_t kDrainsAtOnce = 512;
 constexpr float kTolerance = 1e-4F;
 /// Stands in for the flow of an uncuttable edge from the source, so that it saturates no other such edge.
 constexpr float kFlood = 1e21F;
@@ -50,16 +52,22 @@ bool MinCut::rankFromSink() {
   }
   order_.resize(ranked);
   bool anyExcess = false;
-  for (std::size_t next = 0; next < order_.size(); ++next) {
-    const Vertex& vertex = vertices_[order_[next]];
+  const auto rankNeighbours = [&](std::size_t rank) {
+    const Vertex& vertex = vertices_[order_[rank]];
     anyExcess |= vertex.excess > 0;
     for (std::uint32_t at = vertex.firstArc; at != kNoArc; at = arcs_[at].next) {
       const Arc &away = arcs_[at], &toward = arcs_[at ^ 1];
-      if (vertices_[away.to].rank == kUnranked && toward.room > toward.dust) {
+      if ((vertices_[away.to].rank == kUnranked) & (toward.room > toward.dust)) {
         vertices_[away.to].rank = order_.size();
         order_.push_back(away.to);
       }
     }
+  };
+  for (std::size_t first = 0, next = ranked; first < ranked; first += kDrainsAtOnce) {
+    for (std::size_t rank = first; rank < std::min(first + kDrainsAtOnce, ranked); ++rank)
+      rankNeighbours(rank);
+    while (next < order_.size())
+      rankNeighbours(next++);
   }
   return anyExcess;
 }

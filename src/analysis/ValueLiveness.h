@@ -21,6 +21,14 @@ public:
   std::span<const VReg> liveOut(BlockId block) const { return out_[block]; }
   /// Where the block's live-in values start in a table that has an entry for those of every block.
   std::uint32_t liveInIndex(BlockId block) const { return in_.start(block); }
+  /// The entry of a value that is live into the block.
+  std::uint32_t liveInIndex(BlockId block, VReg value) const {
+    // A binary search without branches.
+    const VReg* first = liveIn(block).data();
+    for (std::size_t count = liveIn(block).size(); count > 1; count -= count / 2)
+      first += first[count / 2] <= value ? count / 2 : 0;
+    return first - in_.all().data();
+  }
   std::size_t liveInCount() const { return in_.all().size(); }
 
 private:

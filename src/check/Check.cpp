@@ -56,7 +56,7 @@ void checkRewrite(Rewrite rewrite, const Function& before, Function& after, cons
   try {
     compare(rewrite, comparison);
   } catch (const InternalError&) {
-    check::refuseFalseFlags(comparison);
+    check::refuseFalseFlags(before, target.description, comparison.reserved, false);
     throw;
   }
 }

@@ -8,6 +8,9 @@ namespace mcr {
 /// Refuses, with an `InputError`, a function that breaks a rule on which the passes rely.
 void verifyInput(const Function& fn, const Target& target);
 
+/// For an input whose result the checker has rejected: refuses it if it has a form that explains that.
+void refuseOddities(const Function& fn, const Target& target);
+
 /// The stretches of the pipeline that are checked, each in one piece.
 enum class Rewrite : std::uint8_t {
   SsaLowering,

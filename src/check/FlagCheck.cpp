@@ -36,9 +36,12 @@ constexpr std::array<FlagEffect, 256> kFlagEffects = [] {
 /// more.
 class FlagCheck {
 public:
-  FlagCheck(const Comparison& comparison, const Function& fn, bool checksLiveIns = true)
-      : description_(comparison.description), reserved_(comparison.reserved), checksLiveIns_(checksLiveIns),
-        fn_(fn), input_(comparison.before), numbers_(description_.unitRoots.size(), kUnnumbered) {}
+  FlagCheck(const Comparison& comparison, const Function& fn)
+      : FlagCheck(fn, comparison.before, comparison.description, comparison.reserved, true) {}
+  FlagCheck(const Function& fn, const Function& input, const Description& description, const RegSet& reserved,
+            bool checksLiveIns)
+      : description_(description), reserved_(reserved), checksLiveIns_(checksLiveIns), fn_(fn), input_(input),
+        numbers_(description_.unitRoots.size(), kUnnumbered) {}
 
   std::optional<Fault> run(std::span<const BlockId> postorder) {
     for (; !fault_ && (firstNumber_ == 0 || firstNumber_ < units_.size()); firstNumber_ += 64) {
@@ -289,12 +292,14 @@ void refuseFalseLiveIns(const Comparison& comparison) {
 
 } // namespace
 
-void refuseFalseFlags(const Comparison& comparison) {
-  const Function& input = comparison.before;
+void refuseFalseFlags(const Function& input, const Description& description, const RegSet& reserved,
+                      bool checksLiveIns) {
   const std::vector<BlockId> backward(input.layout.rbegin(), input.layout.rend());
-  if (const std::optional<Fault> fault = FlagCheck(comparison, input, false).run(backward))
+  if (const std::optional<Fault> fault =
+          FlagCheck(input, input, description, reserved, checksLiveIns).run(backward))
     refuse(fault->instr != nullptr ? fault->instr->where() : input.blocks[fault->block].where,
-           comparison.nameOf(fault->reg) + " is needed here, after it was marked 'killed' or 'dead'");
+           "$" + std::string(description.nameOf(fault->reg)) + " is needed here, " +
+               (checksLiveIns ? "but is missing from 'liveins'" : "after it was marked 'killed' or 'dead'"));
 }
 
 void checkLivenessFlags(const Comparison& comparison, const BlockMatch& blocks) {

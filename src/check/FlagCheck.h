@@ -9,7 +9,9 @@ namespace mcr::check {
 /// had such a fault.
 void checkLivenessFlags(const Comparison& comparison, const BlockMatch& blocks);
 
-/// Passes rely on the input's flags. Where a check has failed, this blames one that is false.
-void refuseFalseFlags(const Comparison& comparison);
+/// Passes rely on the input's flags. Where a check has failed, this blames one that is false, and if asked a
+/// missing live-in.
+void refuseFalseFlags(const Function& input, const Description& description, const RegSet& reserved,
+                      bool checksLiveIns);
 
 } // namespace mcr::check

@@ -317,16 +317,14 @@ private:
       map_.noteSave(made, save);
   }
 
-  /// The input is at fault if its numbers stand unchanged, and none of them is a frame object's displacement.
+  /// The input is at fault if its numbers stand unchanged.
   [[noreturn]] void failToEncode(const Instr& made) {
     const Instr* original = c_.originOf(made);
     const auto isKept = [&](const Operand& old, const Operand& now) {
       return old.isFrame() || c_.sameOperand(old, now);
     };
     if (original != nullptr && original->opcode == made.opcode &&
-        std::ranges::equal(original->operands(), made.operands(), isKept) &&
-        std::ranges::all_of(references_,
-                            [](const Reference& reference) { return reference.displacement == 0; }))
+        std::ranges::equal(original->operands(), made.operands(), isKept))
       suspect(*original, "an operand does not fit its field");
     c_.fail(made, "has an operand that does not fit its field");
   }

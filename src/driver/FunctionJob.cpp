@@ -28,9 +28,7 @@ public:
   }
 
   Staged run() {
-    timed("parse", [&] {
-      parsed_ = parseFunction(context_.module, source_, target_.description, knowledge_.patterns);
-    });
+    timed("parse", [&] { parsed_ = parse(); });
     if (!options_.dumpDefs.empty())
       dumpDefinitions();
     CallClobbers calls(context_.module, target_, context_.clobbers, context_.tasks[at_].waitsFor);
@@ -58,7 +56,20 @@ public:
     finish();
   }
 
+  bool advance(Staged& stages) {
+    try {
+      return stages.advance();
+    } catch (const InternalError&) {
+      refuseOddities(parse().function, target_);
+      throw;
+    }
+  }
+
 private:
+  ParsedFunction parse() {
+    return parseFunction(context_.module, source_, target_.description, knowledge_.patterns);
+  }
+
   void finish() {
     if (changed_)
       target_.annotateForLlc(fn());
@@ -176,7 +187,7 @@ Staged rewriteFunction(const ModuleContext& context, std::uint32_t at, WorkerKno
   };
   try {
     FunctionJob job(context, at, knowledge, result);
-    for (Staged stages = job.run(); stages.advance();)
+    for (Staged stages = job.run(); job.advance(stages);)
       co_await NextStage();
   } catch (const InputError& error) {
     fail(Diagnostic::Kind::Error, error.where, error.message);

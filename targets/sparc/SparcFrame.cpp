@@ -198,6 +198,8 @@ bool SparcFrame::expand(Emitter& emit, const Instr& instr, const FramePoint&) {
     if (!(access->isStore ? target.storeToSlot(emit, half, false, rc::DFPRegs, slot)
                           : target.loadFromSlot(emit, half, rc::DFPRegs, slot)))
       bug(instr.where(), "half of a quad register cannot be moved");
+    if (access->isStore)
+      emit.out.back()[access->valueOperand].set(RegFlag::Undef, whole.isUndef());
     // Either half may be undefined.
     if (access->isStore)
       fn.appendOperands(emit.out.back(),

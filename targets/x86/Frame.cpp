@@ -131,6 +131,8 @@ void X86Frame::requireSupported() const {
 }
 
 void X86Frame::scanBody() {
+  const bool addressesByStackPointer =
+      !hasFramePointer_ || (registers_.realigns && registers_.basePointer == PhysReg::None);
   for (const BlockId id : fn.layout) {
     const Block& block = fn.blocks[id];
     hasLandingPads_ |= block.isLandingPad;
@@ -140,7 +142,7 @@ void X86Frame::scanBody() {
     for (const Instr& instr : block.instrs) {
       if (!description.is(instr, OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy)) {
         noteInstr(instr, inCallSequence);
-        if (writesStackPointer_ && !hasFramePointer_ && !inCallSequence)
+        if (writesStackPointer_ && addressesByStackPointer && !inCallSequence)
           followOwnSteps(instr, moved);
         if (pushed != announced && description.is(instr, OpcodeFlag::Call))
           refuse(instr.where(), kFewerPushes);

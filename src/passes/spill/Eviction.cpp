@@ -22,7 +22,7 @@ constexpr int kOverflow = 160;
 /// A bargain is taken if it is nearly as good as the best may still be, which bounds the repricing.
 constexpr float kGoodEnough = 0.75F;
 /// So many neighbouring bargains compete at a time, which keeps the work on huge functions within the cache.
-constexpr std::size_t kBatch = 4096;
+constexpr std::size_t kBatch = 8192;
 /// A price stands until the relief has fallen to this share.
 constexpr float kSamePrice = 0.6F;
 /// Pricing looks this many gaps ahead for cheaper places to reload.
@@ -101,7 +101,7 @@ private:
   // Forming bargains
 
   void formBargains() {
-    bargains_.reserve(gaps_.all.size() / 3);
+    bargains_.reserve(gaps_.all.size());
     for (const HolderId id : gaps_.holders.ids()) {
       const Holder& holder = gaps_.holders[id];
       const float writes = markLoops(id);
@@ -221,14 +221,14 @@ private:
   /// Sweeps the block, and wherever the excess overflows evicts the gaps that reach furthest.
   void trimOverflow(BlockId block) {
     std::vector<GapId> waiting(tightGaps_[block].begin(), tightGaps_[block].end());
-    std::erase_if(waiting, [&](GapId gap) { return gaps_.holders[gaps_.all[gap].holder].isCalleeSaved(); });
+    std::erase_if(waiting, [&](GapId gap) { return gaps_.holders[gaps_.holderOf(gap)].isCalleeSaved(); });
     std::ranges::sort(waiting, std::greater{},
                       [&](GapId gap) { return std::pair(gaps_.all[gap].points.first, gap); });
     using Reach = std::pair<std::uint32_t, GapId>;
     std::vector<std::priority_queue<Reach>> resident(pressure_.pools());
     std::priority_queue<Reach, std::vector<Reach>, std::greater<>> evicted;
     std::vector<int> released(pressure_.pools());
-    const auto footprint = [&](GapId gap) { return gaps_.holders[gaps_.all[gap].holder].footprint; };
+    const auto footprint = [&](GapId gap) { return gaps_.holders[gaps_.holderOf(gap)].footprint; };
     const auto addReleased = [&](GapId gap, int times) {
       for (std::size_t pool = 0; pool < released.size(); ++pool)
         released[pool] += times * footprint(gap)[pool];
@@ -250,7 +250,7 @@ private:
           continue;
         // What it would release before this point stays counted, which errs on the safe side.
         gap.isEvicted = gap.isEvictedForGood = true;
-        lastTurn_[gap.holder] = ++turn_;
+        lastTurn_[gaps_.holderOf(heap.top().second)] = ++turn_;
         addReleased(heap.top().second, 1);
         evicted.push(heap.top());
       }
@@ -280,21 +280,19 @@ private:
       takeBest(candidates);
       return next;
     }
-    std::vector<std::pair<std::uint32_t, BargainId>> byPlace;
-    byPlace.reserve(candidates.size());
+    // Ordered by the stretch of points in which they first relieve something.
+    const std::size_t stretch = (pressure_.pointCount() / candidates.size()) + 1;
+    std::vector<std::pair<std::uint32_t, BargainId>> places;
+    places.reserve(candidates.size());
     for (const BargainId id : candidates) {
       Bargain& bargain = bargains_[id];
       bargain.relief = 0;
       if (bargain.firstOpen < bargain.endOpen)
-        byPlace.emplace_back(gaps_.all[open_[bargain.firstOpen]].points.first, id);
+        places.emplace_back(gaps_.all[open_[bargain.firstOpen]].points.first / stretch, id);
     }
-    std::ranges::sort(byPlace);
-    for (std::size_t first = 0; first < byPlace.size(); first += kBatch) {
-      candidates.clear();
-      for (const auto& entry : std::span(byPlace).subspan(first, std::min(kBatch, byPlace.size() - first)))
-        candidates.push_back(entry.second);
-      takeBest(candidates);
-    }
+    const Buckets<std::uint32_t, BargainId> byPlace(candidates.size(), places);
+    for (std::size_t first = 0; first < places.size(); first += kBatch)
+      takeBest(byPlace.all().subspan(first, std::min(kBatch, places.size() - first)));
     return next;
   }
 

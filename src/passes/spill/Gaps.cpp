@@ -11,20 +11,17 @@ void Gaps::forEachGap(BlockId block, Visit visit) {
     visit(value, Gap{.block = block,
                      .before = open.ref,
                      .after = after,
-                     .points = last + 1 > open.from ? pressure_.between(open.from, last) : PointRange{},
-                     .liveIn = open.liveIn});
+                     .points = last + 1 > open.from ? pressure_.between(open.from, last) : PointRange{}});
   };
-  std::uint32_t liveIn = problem_.liveness.liveInIndex(block);
   for (const VReg value : problem_.liveness.liveIn(block))
-    open_[value] = {RefId::None, problem_.entryOf(block), liveIn++};
+    open_[value] = {RefId::None, problem_.entryOf(block)};
   for (Step step = problem_.stepsOf[block].first; step < problem_.stepsOf[block].exit; ++step) {
     for (const Ref& ref : problem_.refsOf(step))
       if (const RefId id = problem_.idOf(ref); ref.reads)
         close(ref.value, id, readsAt(step) - 1 + countsAsFolded[id]);
     for (const Ref& ref : problem_.refsOf(step))
       if (const RefId id = problem_.idOf(ref); ref.livesOn())
-        open_[ref.value] = {id, ref.writes && countsAsFolded[id] == 0 ? readsAt(step + 1) : writesAt(step),
-                            0};
+        open_[ref.value] = {id, ref.writes && countsAsFolded[id] == 0 ? readsAt(step + 1) : writesAt(step)};
   }
   for (const VReg value : problem_.liveness.liveOut(block))
     close(value, RefId::None, problem_.exitOf(block));
@@ -34,27 +31,27 @@ Gaps::Gaps(const Problem& problem, const Pressure& pressure, std::span<const Can
     : countsAsFolded(problem.refs.size()), problem_(problem), pressure_(pressure),
       open_(problem.fn.vregs.size()) {
   constexpr std::uint32_t kUninvolved = 0xffffffff;
-  IdVector<VReg, std::uint32_t> holderOf(open_.size(), kUninvolved);
+  IdVector<VReg, std::uint32_t> holderFor(open_.size(), kUninvolved);
   for (const BlockId block : problem.flow.order()) {
     if (pressure.in(block).empty())
       continue;
     if (fold)
       chooseFolds(block);
     forEachGap(block, [&](VReg value, const Gap& gap) {
-      if (holderOf[value] != kUninvolved)
+      if (holderFor[value] != kUninvolved)
         return;
       const Footprint footprint = pressure.footprint(value);
       // Looking no further keeps this linear; a long gap with no point of its own kind is merely useless.
       constexpr std::uint32_t kFarEnough = 64;
       if (gap.points.end - gap.points.first > kFarEnough || pressure.relief(gap.points, footprint) > 0)
-        holderOf[value] = index(holders.add({value, footprint, {}}));
+        holderFor[value] = index(holders.add({value, footprint, {}}));
     });
   }
 
   // A gap opens where the value enters a block, and at each reference that it outlives.
   const auto countGap = [&](VReg value) {
-    if (holderOf[value] != kUninvolved)
-      ++holders[HolderId{holderOf[value]}].endGap;
+    if (holderFor[value] != kUninvolved)
+      ++holders[HolderId{holderFor[value]}].endGap;
   };
   for (const BlockId block : problem.flow.order())
     std::ranges::for_each(problem.liveness.liveIn(block), countGap);
@@ -70,10 +67,8 @@ Gaps::Gaps(const Problem& problem, const Pressure& pressure, std::span<const Can
   all.resize(total);
   for (const BlockId block : problem.flow.order()) {
     forEachGap(block, [&](VReg value, Gap gap) {
-      if (holderOf[value] != kUninvolved) {
-        gap.holder = HolderId{holderOf[value]};
-        all[GapId{holders[gap.holder].endGap++}] = gap;
-      }
+      if (holderFor[value] != kUninvolved)
+        all[GapId{holders[HolderId{holderFor[value]}].endGap++}] = gap;
     });
   }
 
@@ -83,7 +78,7 @@ Gaps::Gaps(const Problem& problem, const Pressure& pressure, std::span<const Can
     const HolderId id = holders.add({VReg::None, pressure.footprintOfClosed(which), closed[which].cells,
                                      static_cast<std::uint32_t>(all.size())});
     for (const BlockId block : problem.flow.order())
-      all.add({block, RefId::None, RefId::None, pressure.in(block), id});
+      all.add({block, RefId::None, RefId::None, pressure.in(block)});
     holders[id].endGap = all.size();
   }
   all.emplace_back();

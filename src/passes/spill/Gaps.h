@@ -16,9 +16,6 @@ struct Gap {
   BlockId block;
   RefId before, after;
   PointRange points;
-  HolderId holder;
-  /// The value's place among all live-ins, if the gap starts its block.
-  std::uint32_t liveIn = 0;
   std::uint32_t firstLink = 0;
   /// It starts a block that has one way in, so a reload there costs what it would on that edge.
   bool hasOneWayIn = false;
@@ -51,6 +48,10 @@ public:
     return {all.data() + holder.firstGap, all.data() + holder.endGap};
   }
   GapId idOf(const Gap& gap) const { return static_cast<GapId>(&gap - all.data()); }
+  HolderId holderOf(GapId gap) const {
+    return static_cast<HolderId>(std::ranges::upper_bound(holders, index(gap), {}, &Holder::endGap) -
+                                 holders.begin());
+  }
   std::span<const GapLink> linksOf(const Gap& gap) const {
     return {links_.data() + gap.firstLink, links_.data() + (&gap + 1)->firstLink};
   }
@@ -64,7 +65,6 @@ private:
   struct Open {
     RefId ref;
     Position from;
-    std::uint32_t liveIn;
   };
 
   void chooseFolds(BlockId block);

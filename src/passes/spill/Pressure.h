@@ -38,6 +38,7 @@ public:
   PointRange in(BlockId block) const { return between(problem_.entryOf(block), problem_.exitOf(block)); }
   int excess(std::uint32_t point) const { return points_[point].excess; }
   std::uint32_t poolOf(std::uint32_t point) const { return points_[point].pool; }
+  std::size_t pointCount() const { return points_.size(); }
   std::size_t pools() const { return pools_.size(); }
   int worstExcess(PointRange range) const;
 

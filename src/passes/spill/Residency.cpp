@@ -125,7 +125,7 @@ private:
     const float store = costs_.store(holder);
     const std::span<const Gap> gaps = gaps_.of(holder);
     if (store == 0)
-      return addRecipe(gaps);
+      return addRecipe(holder);
     // The slot stays as it is from the start of a block, or from a write, until the next write.
     const auto startsStretch = [&](const Gap& gap) {
       return gap.before == RefId::None || problem_.refs[gap.before].writes;
@@ -151,11 +151,11 @@ private:
   }
 
   /// A value that can be recomputed is not computed at all where it is not kept.
-  void addRecipe(std::span<const Gap> gaps) {
-    for (const Gap& gap : gaps)
+  void addRecipe(const Holder& holder) {
+    for (const Gap& gap : gaps_.of(holder))
       if (gap.before != RefId::None && problem_.refs[gap.before].writes)
         cut_.addEdge(MinCut::kSource, nodesOf(gap).evicted,
-                     costs_.restore(gaps_.holders[gap.holder]) * flow_.frequency(gap.block));
+                     costs_.restore(holder) * flow_.frequency(gap.block));
   }
 
   const Problem& problem_;
@@ -210,7 +210,7 @@ Residency decideResidency(const Problem& problem, const Tactic& tactic, bool fol
       else if (gap.before != RefId::None)
         residency.keeps[gap.before] = 0;
       else
-        residency.enters[gap.liveIn] = 0;
+        residency.enters[problem.liveness.liveInIndex(gap.block, holder.value)] = 0;
     }
   }
   residency.countsAsFolded = std::move(gaps.countsAsFolded);

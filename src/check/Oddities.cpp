@@ -1,0 +1,142 @@
+// Forms that instruction selection never makes and that the passes make no promise about. Most do no harm,
+// and hand-written tests rely on some, so they are refused only once the checker has rejected a result.
+#include "check/Check.h"
+#include "check/Comparison.h"
+#include "check/FlagCheck.h"
+#include "check/FrameMatch.h"
+#include "ir/Error.h"
+
+#include <algorithm>
+
+namespace mcr {
+namespace {
+
+class OdditySearch {
+public:
+  OdditySearch(const Function& fn, const Target& target)
+      : fn_(fn), target_(target), description_(target.description), reserved_(target.reservedRegisters(fn)) {}
+
+  void run() {
+    if (fn_.layout.empty())
+      return;
+    findGiven();
+    for (const BlockId block : fn_.layout)
+      for (const Instr& instr : fn_.blocks[block].instrs)
+        if (!instr.isDebug())
+          checkInstr(instr);
+    check::refuseFalseFlags(fn_, description_, reserved_, false);
+    if (fn_.tracksRegLiveness)
+      check::refuseFalseFlags(fn_, description_, reserved_, true);
+    for (const FrameObject& object : fn_.frame.objects)
+      if (object.isFixed && object.offset < 0 && object.size > -static_cast<std::uint64_t>(object.offset))
+        refuse(object.where, "the fixed object lies partly in the caller's frame and partly in this one");
+  }
+
+private:
+  [[noreturn]] void fail(const Instr& instr, const std::string& what) const {
+    refuse(instr.where(),
+           "cannot rewrite " + std::string(description_.nameOf(instr.opcode)) + " with " + what);
+  }
+
+  /// The code that replaces a pseudo with a frame index need not leave what that claims to.
+  void findGiven() {
+    for (const Block& block : fn_.blocks) {
+      for (const LiveIn& liveIn : block.liveIns)
+        given_.insertAll(description_.units(liveIn.reg));
+      for (const Instr& instr : block.instrs) {
+        const bool isReplaced = description_.is(instr, OpcodeFlag::Pseudo) && check::hasFrameIndex(instr);
+        for (const Operand& operand : instr.operands())
+          if (operand.isPhysical() && operand.isDef() && !(isReplaced && operand.isImplicit()) &&
+              !operand.isDead())
+            given_.insertAll(description_.units(operand.phys()));
+      }
+    }
+  }
+
+  void checkInstr(const Instr& instr) const {
+    if (description_.is(instr, check::kCallFrame) && target_.isPredicated(instr))
+      fail(instr, "a condition");
+    for (std::size_t at = 0; at < instr.numOperands; ++at) {
+      if (instr[at].isPhysical() && !reserved_.contains(instr[at].phys()))
+        checkPhysical(instr, instr[at]);
+      checkOperand(instr, at);
+    }
+  }
+
+  void checkPhysical(const Instr& instr, const Operand& operand) const {
+    const PhysReg reg = operand.phys();
+    const std::string name = "'$" + std::string(description_.nameOf(reg)) + "'";
+    const auto overlaps = [&](PhysReg saved) { return description_.overlap(saved, reg); };
+    if (operand.isDef() && operand.isImplicit() && description_.is(instr, OpcodeFlag::Return) &&
+        std::ranges::any_of(target_.calleeSaved(fn_), overlaps))
+      fail(instr, "a result in " + name + ", which the function must preserve");
+    if (operand.readsReg() && !description_.info(reg).isAllocatable &&
+        !given_.containsAny(description_.units(reg)))
+      refuse(instr.where(), name + " is read, but nothing gives it a value");
+  }
+
+  void checkOperand(const Instr& instr, std::size_t at) const {
+    const Operand& operand = instr[at];
+    const std::span<const OperandInfo> infos = description_.operands(instr.opcode);
+    const std::string position = "operand " + std::to_string(at);
+    if (instr.isInlineAsm())
+      return;
+    if (operand.isFrame() && at < infos.size() && !isBase(instr, at))
+      fail(instr, "a frame index as " + position + ", which is not the base of an address");
+    if (operand.isBlock() && instr.opcode != op::PHI && !description_.is(instr, OpcodeFlag::Terminator) &&
+        description_.is(instr, OpcodeFlag::Variadic))
+      fail(instr, "a block as " + position);
+    if (operand.has(RegFlag::EarlyClobber) && description_.is(instr, OpcodeFlag::Pseudo) &&
+        !description_.is(instr, OpcodeFlag::Call) &&
+        (operand.isImplicit() || at >= infos.size() || !infos[at].isEarlyClobber))
+      fail(instr, "'early-clobber' on " + position);
+    if (operand.isImplicit() && check::namesRegister(operand) && isStray(instr, operand))
+      fail(instr, "the implicit operand '" + check::registerName(fn_, description_, operand) + "'");
+  }
+
+  bool isBase(const Instr& instr, std::size_t at) const {
+    const std::span<const OperandInfo> infos = description_.operands(instr.opcode);
+    const auto isMemory = [](const OperandInfo& info) { return info.type == OperandType::Memory; };
+    const bool followsBase =
+        at > 0 && (instr[at - 1].isFrame() || (instr[at - 1].isUse() && isMemory(infos[at - 1])));
+    return !instr[at].isTied() && infos[at].tiedTo == Operand::kNotTied &&
+           (isMemory(infos[at]) || std::ranges::none_of(infos, isMemory)) &&
+           (!followsBase || description_.operandClass(instr.opcode, at) != RegClassId::None);
+  }
+
+  /// Neither the opcode's own, nor the whole of a register whose part the instruction names.
+  bool isStray(const Instr& instr, const Operand& operand) const {
+    if (description_.is(instr, OpcodeFlag::Call | OpcodeFlag::Return | OpcodeFlag::Meta) ||
+        instr.opcode == op::BUNDLE)
+      return false;
+    const auto overlaps = [&](PhysReg reg) {
+      return operand.isPhysical() && description_.overlap(reg, operand.phys());
+    };
+    if (std::ranges::any_of(operand.isDef() ? description_.implicitDefs(instr.opcode)
+                                            : description_.implicitUses(instr.opcode),
+                            overlaps))
+      return false;
+    const auto isPart = [&](const Operand& other) {
+      return !other.isImplicit() &&
+             (other.isVirtual()
+                  ? other.reg() == operand.reg() && (other.sub() != SubRegIdx::None || !instr.isCopy())
+                  : other.isPhysical() && overlaps(other.phys()));
+    };
+    // Tests keep values alive by adding them to instructions, which matters only where those are replaced.
+    const bool matters = operand.isVirtual() ? description_.is(instr, OpcodeFlag::Pseudo)
+                                             : (operand.isDef() && reserved_.contains(operand.phys()));
+    return matters && std::ranges::none_of(instr.operands(), isPart);
+  }
+
+  const Function& fn_;
+  const Target& target_;
+  const Description& description_;
+  RegSet reserved_;
+  UnitSet given_;
+};
+
+} // namespace
+
+void refuseOddities(const Function& fn, const Target& target) { OdditySearch(fn, target).run(); }
+
+} // namespace mcr
