@@ -472,6 +472,8 @@ private:
            static_cast<std::uint64_t>(reference.displacement) + effect.bytes > info.size))
         suspect(original,
                 "the instruction writes outside its frame object, over something that the frame needs");
+    if (info.isFixed && description_.is(original, OpcodeFlag::MayStore) && map_.holdsSave(start, info.size))
+      suspect(original, "the instruction writes a fixed object that lies where a register is saved");
     if (reference.top && description_.is(original, kAccesses) && info.size != 0)
       map_.checkAccess(*reference.instr, object, start, *reference.top);
     if (info.isFixed && description_.is(original, OpcodeFlag::MayStore) &&

@@ -28,11 +28,16 @@ public:
     if (fn_.tracksRegLiveness)
       check::refuseFalseFlags(fn_, description_, reserved_, true);
     for (const FrameObject& object : fn_.frame.objects)
-      if (object.isFixed && object.offset < 0 && object.size > -static_cast<std::uint64_t>(object.offset))
-        refuse(object.where, "the fixed object lies partly in the caller's frame and partly in this one");
+      if (object.isFixed)
+        checkFixed(object);
   }
 
 private:
+  void checkFixed(const FrameObject& object) const {
+    if (object.offset < 0 && object.size > -static_cast<std::uint64_t>(object.offset))
+      refuse(object.where, "the fixed object lies partly in the caller's frame and partly in this one");
+  }
+
   [[noreturn]] void fail(const Instr& instr, const std::string& what) const {
     refuse(instr.where(),
            "cannot rewrite " + std::string(description_.nameOf(instr.opcode)) + " with " + what);
@@ -79,8 +84,21 @@ private:
     const Operand& operand = instr[at];
     const std::span<const OperandInfo> infos = description_.operands(instr.opcode);
     const std::string position = "operand " + std::to_string(at);
-    if (instr.isInlineAsm())
+    if (instr.isInlineAsm()) {
+      if (operand.isBlock() && instr.opcode == op::INLINEASM_BR &&
+          !fn_.blocks[operand.block()].isAsmGotoTarget)
+        fail(instr, "a target that is not marked 'inlineasm-br-indirect-target'");
       return;
+    }
+    if (operand.isDef() && operand.isImplicit() && operand.reg().isNone())
+      fail(instr, "an implicit result in '$noreg'");
+    if (operand.isMask() && preservesWholeWithoutParts(fn_.masks[operand.mask()]))
+      fail(instr, "a mask that lists a register but not its parts");
+    if (operand.isMask() && !description_.is(instr, OpcodeFlag::Call))
+      fail(instr, "a call's register mask");
+    if (operand.isUse() && operand.isImplicit() && instr[0].isDef() && operand.sameValue(instr[0]) &&
+        check::hasFrameIndex(instr) && !target_.isPredicated(instr))
+      fail(instr, "its own result as an implicit operand");
     if (operand.isFrame() && at < infos.size() && !isBase(instr, at))
       fail(instr, "a frame index as " + position + ", which is not the base of an address");
     if (operand.isBlock() && instr.opcode != op::PHI && !description_.is(instr, OpcodeFlag::Terminator) &&
@@ -92,6 +110,13 @@ private:
       fail(instr, "'early-clobber' on " + position);
     if (operand.isImplicit() && check::namesRegister(operand) && isStray(instr, operand))
       fail(instr, "the implicit operand '" + check::registerName(fn_, description_, operand) + "'");
+  }
+
+  bool preservesWholeWithoutParts(const CallMask& mask) const {
+    bool found = false;
+    mask.preserved.forEach(
+        [&](PhysReg reg) { found |= mask.clobberedUnits.containsAny(description_.units(reg)); });
+    return found && mask.name.empty();
   }
 
   bool isBase(const Instr& instr, std::size_t at) const {

@@ -42,6 +42,14 @@ void StackMap::noteSave(const Instr& instr, const Fact& save) {
     known = {save.cell, save.bytes, FrameId::None, &instr};
 }
 
+bool StackMap::holdsSave(const StackAddress& start, std::uint64_t bytes) const {
+  return std::ranges::any_of(saves_, [&](const auto& entry) {
+    const auto& [cell, save] = entry;
+    return cell.sharesBase(start) && start.offset < cell.offset + save.bytes &&
+           (cell.offset < start.offset || static_cast<std::uint64_t>(cell.offset) - start.offset < bytes);
+  });
+}
+
 void StackMap::noteCall(const Instr& call, const StackAddress& limit) {
   BlockUse& use = blocks_[block_];
   if (use.call == nullptr || use.limit.offset < limit.offset) {

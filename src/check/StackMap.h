@@ -24,6 +24,7 @@ public:
   void checkAccess(const Instr& instr, FrameId object, const StackAddress& address,
                    const StackAddress& top) const;
   void noteSave(const Instr& instr, const Fact& save);
+  bool holdsSave(const StackAddress& start, std::uint64_t bytes) const;
   /// The callee owns all below `limit`.
   void noteCall(const Instr& call, const StackAddress& limit);
   /// Fails if an object may share a byte with another, with a saved register or with a callee.

@@ -15,6 +15,7 @@ namespace {
 
 /// How far before a callee's name its opcode is looked for.
 constexpr std::size_t kLookBehind = 120;
+constexpr std::size_t kBytesPerScan = std::size_t{512} << 10;
 /// A function with more text than this leaves no register alone, and would keep all its callers waiting.
 constexpr std::size_t kLargestAwaited = std::size_t{256} << 10;
 
@@ -94,15 +95,18 @@ WorkPlan planInSourceOrder(const Module& module) {
   return plan;
 }
 
-WorkPlan planCalleesFirst(const Module& module, const Description& description) {
+WorkPlan planCalleesFirst(const Module& module, const Description& description, unsigned threads) {
   WorkPlan plan = planInSourceOrder(module);
   std::vector<bool> worthIt;
   for (const FunctionSource& source : module.functions)
     worthIt.push_back(source.declaration.isFinal && !source.declaration.has("noreturn"));
   if (std::find(worthIt.begin(), worthIt.end(), true) == worthIt.end())
     return plan;
-  for (std::size_t at = 0; at < plan.tasks.size(); ++at)
-    plan.tasks[at].waitsFor = calleesIn(module.functions[at].text, module, worthIt, description);
+  const auto scan = [&](std::span<const std::uint32_t> batch, unsigned) {
+    for (const std::uint32_t at : batch)
+      plan.tasks[at].waitsFor = calleesIn(module.functions[at].text, module, worthIt, description);
+  };
+  runTasks(std::vector(plan.tasks), plan.order, threads, {.work = scan, .batchBytes = kBytesPerScan});
   plan.order = breakCycles(plan.tasks);
   for (Task& task : plan.tasks)
     std::erase_if(task.waitsFor,

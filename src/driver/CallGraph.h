@@ -18,6 +18,6 @@ WorkPlan planInSourceOrder(const Module& module);
 
 /// Each function waits for the final functions that it calls, in ascending order of their index, except
 /// where that would close a cycle.
-WorkPlan planCalleesFirst(const Module& module, const Description& description);
+WorkPlan planCalleesFirst(const Module& module, const Description& description, unsigned threads);
 
 } // namespace mcr

@@ -14,17 +14,17 @@ namespace {
 /// With less text than this to itself, a thread costs more than it saves.
 constexpr std::size_t kBytesPerThread = std::size_t{64} << 10;
 
-unsigned threadCount(const Options& options, const WorkPlan& plan) {
+unsigned threadCount(const Options& options, const Module& module) {
   std::size_t wanted = options.jobs;
   if (wanted == 0) {
     std::size_t bytes = 0;
-    for (const Task& task : plan.tasks)
-      bytes += task.size;
+    for (const FunctionSource& source : module.functions)
+      bytes += source.text.size();
     wanted = bytes / kBytesPerThread;
     if (wanted > 1)
       wanted = std::min<std::size_t>(wanted, llvm::hardware_concurrency().compute_thread_count());
   }
-  return std::min(wanted, plan.tasks.size());
+  return std::min(wanted, module.functions.size());
 }
 
 /// Several threads need enough batches to end at about the same time.
@@ -43,8 +43,9 @@ void rewriteFunctions(const Module& module, const Options& options, Backends bac
   TargetCache targets(module, options, backends);
   const ConfiguredTarget& plain = targets.plain();
   const bool calleesFirst = usesClobberSets(options, plain.pipeline);
+  const unsigned threads = threadCount(options, module);
   const WorkPlan plan =
-      calleesFirst ? planCalleesFirst(module, plain.target->description) : planInSourceOrder(module);
+      calleesFirst ? planCalleesFirst(module, plain.target->description, threads) : planInSourceOrder(module);
   std::vector<bool> isAwaited(plan.tasks.size());
   bool anyWaits = false;
   for (const Task& task : plan.tasks)
@@ -54,26 +55,24 @@ void rewriteFunctions(const Module& module, const Options& options, Backends bac
   const ModuleContext context{module, options, targets, plan.tasks, clobbers, isAwaited};
 
   std::vector<std::unique_ptr<FunctionResult>> results(plan.tasks.size());
-  const unsigned threads = threadCount(options, plan);
   std::vector<WorkerKnowledge> knowledge(std::max(threads, 1U));
   bool dumpedDefinitions = false;
-  consumer.begin(module.preamble, plan.tasks.size());
-  runTasks(
-      plan.tasks, plan.order, threads, batchBytes(module, threads),
-      [&](std::span<const std::uint32_t> batch, unsigned thread) {
-        std::vector<FunctionResult> made = rewriteBatch(context, batch, knowledge[thread]);
-        for (std::size_t at = 0; at < batch.size(); ++at) {
-          results[batch[at]] = std::make_unique<FunctionResult>(std::move(made[at]));
-          consumer.noteRead(plan.tasks[batch[at]].size);
-        }
-      },
-      [&](std::uint32_t at) {
-        const std::unique_ptr<FunctionResult> result = std::move(results[at]);
-        consumer.take(*result);
-        dumpedDefinitions |= result->dumpedDefinitions;
-        if (result->error)
-          throw Diagnostic(*result->error);
-      });
+  const auto work = [&](std::span<const std::uint32_t> batch, unsigned thread) {
+    std::vector<FunctionResult> made = rewriteBatch(context, batch, knowledge[thread]);
+    for (std::size_t at = 0; at < batch.size(); ++at) {
+      results[batch[at]] = std::make_unique<FunctionResult>(std::move(made[at]));
+      consumer.noteRead(plan.tasks[batch[at]].size);
+    }
+  };
+  const auto deliver = [&](std::uint32_t at) {
+    const std::unique_ptr<FunctionResult> result = std::move(results[at]);
+    consumer.take(*result);
+    dumpedDefinitions |= result->dumpedDefinitions;
+    if (result->error)
+      throw Diagnostic(*result->error);
+  };
+  const auto begin = [&] { consumer.begin(module.preamble, plan.tasks.size()); };
+  runTasks(plan.tasks, plan.order, threads, {work, deliver, begin, batchBytes(module, threads)});
   if (!options.dumpDefs.empty() && !dumpedDefinitions)
     refuse(SourcePos::Unknown, "-dump-defs: no function defines '" + options.dumpDefs + "'");
 }

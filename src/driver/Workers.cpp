@@ -15,15 +15,10 @@ constexpr std::size_t kWindowBytes = std::size_t{32} << 20;
 /// A batch that reached further for tasks would leave more results waiting to be delivered.
 constexpr std::size_t kBatchesAhead = 4;
 
-using Work = llvm::function_ref<void(std::span<const std::uint32_t>, unsigned)>;
-using Delivery = llvm::function_ref<void(std::uint32_t)>;
-
 class Scheduler {
 public:
-  Scheduler(const std::vector<Task>& tasks, const std::vector<std::uint32_t>& order, std::size_t batchBytes,
-            Work work, Delivery deliver)
-      : tasks_(tasks), order_(order), batchBytes_(batchBytes), work_(work), deliver_(deliver),
-        states_(tasks.size()) {
+  Scheduler(const std::vector<Task>& tasks, const std::vector<std::uint32_t>& order, const TaskSteps& steps)
+      : tasks_(tasks), order_(order), steps_(steps), states_(tasks.size()) {
     std::size_t bytes = 0;
     for (std::uint32_t rank = 0; rank < order.size(); ++rank) {
       const Task& task = tasks[order[rank]];
@@ -42,12 +37,18 @@ public:
   void serve(unsigned thread) {
     std::unique_lock lock(mutex_);
     try {
+      if (thread == 0) {
+        if (steps_.begin)
+          callUnlocked(lock, steps_.begin);
+        delivering_ = false;
+        deliverFinished(lock);
+      }
       for (;;) {
         changed_.wait(lock, [&] { return isOver() || canStart(); });
         if (isOver())
           return;
         const std::vector<std::uint32_t> batch = takeBatch();
-        callUnlocked(lock, work_, std::span(batch), thread);
+        callUnlocked(lock, steps_.work, std::span(batch), thread);
         for (const std::uint32_t task : batch)
           finish(task);
         deliverFinished(lock);
@@ -92,7 +93,7 @@ private:
     for (std::size_t bytes = 0; canStart(); readyRanks_.pop()) {
       const std::uint32_t task = order_[readyRanks_.top()];
       bytes += tasks_[task].size;
-      if ((bytes > batchBytes_ || !isWithin(readyRanks_.top(), kBatchesAhead * batchBytes_)) &&
+      if ((bytes > steps_.batchBytes || !isWithin(readyRanks_.top(), kBatchesAhead * steps_.batchBytes)) &&
           !batch.empty())
         break;
       batch.push_back(task);
@@ -111,34 +112,32 @@ private:
   }
 
   void deliverFinished(std::unique_lock<std::mutex>& lock) {
-    if (delivering_)
+    if (delivering_ || !steps_.deliver)
       return;
     delivering_ = true;
     while (!failure_ && nextToDeliver_ < states_.size() && states_[nextToDeliver_].finished)
-      callUnlocked(lock, deliver_, nextToDeliver_++);
+      callUnlocked(lock, steps_.deliver, nextToDeliver_++);
     delivering_ = false;
   }
 
   const std::vector<Task>& tasks_;
   const std::vector<std::uint32_t>& order_;
-  std::size_t batchBytes_;
-  Work work_;
-  Delivery deliver_;
+  const TaskSteps& steps_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<State> states_;
   std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> readyRanks_;
   std::size_t firstUnfinishedRank_ = 0;
   std::uint32_t nextToDeliver_ = 0;
-  bool delivering_ = false;
+  bool delivering_ = true; ///< Or not yet begun.
   std::exception_ptr failure_;
 };
 
 } // namespace
 
 void runTasks(const std::vector<Task>& tasks, const std::vector<std::uint32_t>& order, unsigned threads,
-              std::size_t batchBytes, Work work, Delivery deliver) {
-  Scheduler scheduler(tasks, order, batchBytes, work, deliver);
+              const TaskSteps& steps) {
+  Scheduler scheduler(tasks, order, steps);
   {
     std::vector<std::jthread> helpers;
     try {

@@ -14,12 +14,19 @@ struct Task {
   std::vector<std::uint32_t> waitsFor; ///< Tasks that must have finished before this one starts.
 };
 
-/// Gives each task to `work`, on up to `threads` threads of which the caller's is one, and then to `deliver`,
-/// one call at a time and in the order of `tasks`. `order` lists every task after those that it waits for.
-/// `work` gets the number of its thread, and one task or several that together have at most `batchBytes`.
-/// The first exception from either stops the run and is thrown again.
+struct TaskSteps {
+  /// Gets one task, or several that together have at most `batchBytes`, and the number of its thread.
+  llvm::function_ref<void(std::span<const std::uint32_t>, unsigned)> work;
+  /// Called for one task at a time, in their order.
+  llvm::function_ref<void(std::uint32_t)> deliver = {};
+  /// Comes before any delivery, while the other threads start to work.
+  llvm::function_ref<void()> begin = {};
+  std::size_t batchBytes = 0;
+};
+
+/// Uses up to `threads` threads, of which the caller's is one. `order` lists every task after those that it
+/// waits for. The first exception from any step stops the run and is thrown again.
 void runTasks(const std::vector<Task>& tasks, const std::vector<std::uint32_t>& order, unsigned threads,
-              std::size_t batchBytes, llvm::function_ref<void(std::span<const std::uint32_t>, unsigned)> work,
-              llvm::function_ref<void(std::uint32_t)> deliver);
+              const TaskSteps& steps);
 
 } // namespace mcr

@@ -103,6 +103,8 @@ private:
       if (!result.isVirtual() || !result.isTied() || !statepoint[result.tiedTo].sameValue(result) ||
           statepoint[result.tiedTo].isImplicit())
         refuse(statepoint.where(), "a statepoint's result must be a virtual register that is tied to itself");
+      if (result.tiedTo < first)
+        refuse(statepoint.where(), "a statepoint's result must be tied to a record, not to an argument");
       if (!result.isDead())
         moved.insert(result.virt());
     }

@@ -45,10 +45,13 @@ TEST(Workers, TasksStartAfterTheirInputsAndAreDeliveredInOrder) {
       for (const std::uint32_t task : batch)
         ++runs[task];
     };
-    runTasks(tasks, order, threads, batchBytes, work, [&](std::uint32_t task) {
+    bool hasBegun = false;
+    const auto deliver = [&](std::uint32_t task) {
+      EXPECT_TRUE(hasBegun);
       EXPECT_EQ(runs[task], 1);
       delivered.push_back(task);
-    });
+    };
+    runTasks(tasks, order, threads, {work, deliver, [&] { hasBegun = true; }, batchBytes});
     EXPECT_EQ(delivered, upTo(tasks.size()));
   }
 }
@@ -56,9 +59,8 @@ TEST(Workers, TasksStartAfterTheirInputsAndAreDeliveredInOrder) {
 TEST(Workers, IndependentTasksRunAtTheSameTime) {
   std::latch allStarted(3);
   unsigned delivered = 0;
-  runTasks(
-      std::vector<Task>(3, {.size = 1}), upTo(3), 3, 1, [&](auto, unsigned) { allStarted.arrive_and_wait(); },
-      [&](std::uint32_t) { ++delivered; });
+  runTasks(std::vector<Task>(3, {.size = 1}), upTo(3), 3,
+           {[&](auto, unsigned) { allStarted.arrive_and_wait(); }, [&](std::uint32_t) { ++delivered; }});
   EXPECT_EQ(delivered, 3U);
 }
 
@@ -69,8 +71,8 @@ TEST(Workers, AnExceptionEndsDeliveryAndReachesTheCaller) {
     if (task == 4)
       throw std::runtime_error("full");
   };
-  EXPECT_THROW(runTasks(
-                   std::vector<Task>(100, {.size = 1}), upTo(100), 4, 3, [](auto, unsigned) {}, deliver),
+  const auto work = [](auto, unsigned) {};
+  EXPECT_THROW(runTasks(std::vector<Task>(100, {.size = 1}), upTo(100), 4, {work, deliver}),
                std::runtime_error);
   EXPECT_EQ(delivered, upTo(5));
 }

@@ -50,11 +50,13 @@ constinit thread_local Cache cache;
 
 #ifdef __GLIBC__
 // A page fault costs as much as rewriting an instruction. So freed pages are not handed back, and past what a
-// small file needs the heap asks for huge ones.
+// small file needs the heap asks for huge ones. Threads seldom get past their own lists, so they share that
+// heap.
 constexpr int kGrowth = 60 << 20, kSmallHeap = 512 << 10;
 constinit std::atomic<char*> advisedEnd = nullptr;
 
 [[gnu::constructor]] void tuneMalloc() {
+  mallopt(M_ARENA_MAX, 1);
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
   mallopt(M_TOP_PAD, kGrowth);

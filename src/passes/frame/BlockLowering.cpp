@@ -180,7 +180,8 @@ void BlockLowering::leave(const Block& block, const Instr& exit) {
   hooks_.emitEpilogue(emit, exit, live.units);
 
   const bool followsBranch = !out_.empty() && description_.is(out_.back(), OpcodeFlag::Terminator);
-  if (made_.size() > 1 && (followsBranch || (isConditional && !block.successors.empty())))
+  const bool goesOn = !block.successors.empty() || !std::ranges::all_of(body.rest, &Instr::isDebug);
+  if (made_.size() > 1 && (followsBranch || (isConditional && goesOn)))
     refuse(exit.where(), "a conditional return or tail call cannot take the frame down");
   if (!made_.empty())
     made_.back().origin = exit.origin;

@@ -85,7 +85,9 @@ void substitute(Instr& instr, const Problem& problem, const StepChoice& chosen) 
     if (part == whole || choice == nullptr || !namesWholeWithPart(problem.target, whole))
       continue;
     // Without lanes, llc takes a part for a register of its own: say what becomes of the whole.
-    if (original.readsReg() && (original.isDef() || original.isTied() || !choice->ref->livesOn()))
+    if (original.readsReg() && original.isDef() && original.isImplicit())
+      problem.fn.appendOperands(instr, {Operand::implicitUse(whole)});
+    else if (original.readsReg() && (original.isDef() || original.isTied() || !choice->ref->livesOn()))
       problem.fn.appendOnce(instr, Operand::implicitUse(whole));
     if (original.isDef())
       problem.fn.appendOnce(instr, Operand::implicitDef(whole));
