@@ -3,6 +3,7 @@
 #include "analysis/EdgeCode.h"
 #include "analysis/Postorder.h"
 #include "analysis/UnitAlphabet.h"
+#include "ir/BlockWalk.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -142,7 +143,7 @@ private:
 RegSet registersNamed(const Function& fn) {
   // Flags, not bits: a store does not wait for the one before it.
   std::array<bool, RegSet::kCapacity> isNamed{};
-  for (const BlockId block : fn.layout)
+  for (const BlockId block : prefetching(fn, fn.layout))
     for (const Instr& instr : fn.blocks[block].instrs)
       for (const Operand& operand : instr.operands())
         isNamed[index(operand.physIfAny())] = true;
@@ -169,7 +170,7 @@ public:
     orderBlocks();
     forgetPreservedLiveIns();
     const Units restored = alphabet_.pack(restoredUnits(fn_, description_, reserved_));
-    for (const BlockId block : order_) {
+    for (const BlockId block : prefetching(fn_, order_)) {
       summarise(block);
       if (!restored.empty() && returns(fn_.blocks[block], description_))
         sets_[block].out = restored;
@@ -178,7 +179,7 @@ public:
     propagateWrites();
     sortNamed();
     FlagWriter flags(alphabet_);
-    for (const BlockId block : order_) {
+    for (const BlockId block : prefetching(fn_, order_)) {
       const Sets& sets = sets_[block];
       if (sets.readsClobbered || !(sets.read - sets.available).empty())
         markUnwrittenReads(fn_.blocks[block], sets.available);

@@ -1,5 +1,7 @@
 #include "check/BlockMatch.h"
 
+#include "ir/BlockWalk.h"
+
 #include <algorithm>
 
 namespace mcr::check {
@@ -20,7 +22,7 @@ BlockMatch::BlockMatch(const Comparison& comparison)
   if (destinations_[c_.after.entry()] != c_.before.entry())
     c_.fail(c_.after.entry(), "has taken the place of the entry block");
   checkJumpTables();
-  for (const BlockId block : postorder_) {
+  for (const BlockId block : prefetching(c_.after, postorder_)) {
     checkSuccessors(block);
     checkExits(block);
   }

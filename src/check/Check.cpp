@@ -5,6 +5,7 @@
 #include "check/Shapes.h"
 #include "check/TransferCheck.h"
 #include "check/ValueCheck.h"
+#include "ir/BlockWalk.h"
 #include "ir/Error.h"
 
 namespace mcr {
@@ -38,7 +39,7 @@ void compare(Rewrite rewrite, check::Comparison& comparison) {
 
 Function beginRewrite(Function& fn) {
   std::uint32_t count = 0;
-  for (const BlockId block : fn.layout)
+  for (const BlockId block : prefetching(fn, fn.layout))
     for (Instr& instr : fn.blocks[block].instrs) {
       instr.origin = static_cast<OriginId>(++count);
       instr.flags &= ~InstrFlag::Claims;

@@ -3,6 +3,7 @@
 // fault.
 #include "check/FlagCheck.h"
 
+#include "ir/BlockWalk.h"
 #include "ir/Error.h"
 
 #include <algorithm>
@@ -54,7 +55,7 @@ public:
       arguments_ = 0;
       for (const LiveIn& liveIn : input_.blocks[input_.entry()].liveIns)
         arguments_ |= unitsOf(liveIn);
-      for (const BlockId block : postorder)
+      for (const BlockId block : prefetching(fn_, postorder))
         summarise(block);
       // Only now are all units numbered.
       for (const auto& [block, mask] : calls_)
@@ -270,27 +271,30 @@ private:
   std::optional<Fault> fault_;
 };
 
-void refuseFalseLiveIns(const Comparison& comparison) {
-  const Function& input = comparison.before;
-  const Description& description = comparison.description;
+} // namespace
+
+void refuseFalseLiveIns(const Function& input, const Description& description, const RegSet& reserved) {
   for (const BlockId from : input.layout) {
     UnitSet given;
     for (const LiveIn& liveIn : input.blocks[from].liveIns)
       given.insertAll(description.units(liveIn.reg));
-    for (const Instr& instr : input.blocks[from].instrs)
+    for (const Instr& instr : input.blocks[from].instrs) {
+      for (const Operand& operand : instr.operands())
+        if (operand.isMask())
+          given -= input.masks[operand.mask()].clobberedUnits;
       for (const Operand& operand : instr.operands())
         if (operand.isPhysical() && operand.isDef())
           given.insertAll(description.units(operand.phys()));
+    }
     for (const Successor& successor : input.blocks[from].successors)
       for (const Block& to = input.blocks[successor.block]; const LiveIn& liveIn : to.liveIns)
-        if (!to.isLandingPad && !comparison.reserved.contains(liveIn.reg) &&
+        if (!to.isLandingPad && !reserved.contains(liveIn.reg) &&
             !given.containsAny(description.units(liveIn.reg)))
-          refuse(to.where, comparison.nameOf(liveIn.reg) + " is listed as live-in, but " +
-                               comparison.nameOf(from) + " does not supply it");
+          refuse(to.where, "$" + std::string(description.nameOf(liveIn.reg)) +
+                               " is listed as live-in, but bb." + std::to_string(input.blocks[from].number) +
+                               " does not supply it");
   }
 }
-
-} // namespace
 
 void refuseFalseFlags(const Function& input, const Description& description, const RegSet& reserved,
                       bool checksLiveIns) {
@@ -309,12 +313,8 @@ void checkLivenessFlags(const Comparison& comparison, const BlockMatch& blocks) 
   const std::optional<Fault> fault = FlagCheck(comparison, comparison.after).run(blocks.postorder());
   if (!fault)
     return;
-  if (before.vregs.empty() && before.tracksRegLiveness) {
-    if (FlagCheck(comparison, before).run(before.layout))
-      return;
-    if (fault->instr == nullptr)
-      refuseFalseLiveIns(comparison);
-  }
+  if (before.vregs.empty() && before.tracksRegLiveness && FlagCheck(comparison, before).run(before.layout))
+    return;
   const std::string what = "needs " + comparison.nameOf(fault->reg) + fault->what;
   if (fault->instr != nullptr)
     comparison.fail(*fault->instr, what);

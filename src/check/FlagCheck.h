@@ -13,5 +13,7 @@ void checkLivenessFlags(const Comparison& comparison, const BlockMatch& blocks);
 /// missing live-in.
 void refuseFalseFlags(const Function& input, const Description& description, const RegSet& reserved,
                       bool checksLiveIns);
+/// Likewise for a live-in that a predecessor does not supply.
+void refuseFalseLiveIns(const Function& input, const Description& description, const RegSet& reserved);
 
 } // namespace mcr::check

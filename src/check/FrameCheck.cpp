@@ -6,6 +6,7 @@
 
 #include "check/FrameMatch.h"
 #include "check/StackMap.h"
+#include "ir/BlockWalk.h"
 #include "ir/Error.h"
 
 #include <algorithm>
@@ -46,15 +47,15 @@ private:
   void runBlocks() {
     leave(c_.after.entry(), saveFacts());
     for (bool again = true; std::exchange(again, false);)
-      for (auto at = blocks_.postorder().rbegin(); at != blocks_.postorder().rend(); ++at) {
-        if (!std::exchange(starts_[*at].isWaiting, false))
+      for (const BlockId block : prefetching(c_.after, std::views::reverse(blocks_.postorder()))) {
+        if (!std::exchange(starts_[block].isWaiting, false))
           continue;
         again = true;
-        enter(*at);
-        runBlock(*at);
+        enter(block);
+        runBlock(block);
         const std::uint32_t facts = saveFacts();
         if (!hasReturned_)
-          for (const Successor& successor : c_.after.blocks[*at].successors)
+          for (const Successor& successor : c_.after.blocks[block].successors)
             leave(successor.block, facts);
       }
     map_.checkOverlaps();

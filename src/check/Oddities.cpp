@@ -25,14 +25,33 @@ public:
         if (!instr.isDebug())
           checkInstr(instr);
     check::refuseFalseFlags(fn_, description_, reserved_, false);
-    if (fn_.tracksRegLiveness)
+    if (fn_.tracksRegLiveness) {
+      check::refuseFalseLiveIns(fn_, description_, reserved_);
       check::refuseFalseFlags(fn_, description_, reserved_, true);
+    }
+    for (const BlockId block : fn_.layout)
+      checkCallSequences(fn_.blocks[block]);
     for (const FrameObject& object : fn_.frame.objects)
       if (object.isFixed)
         checkFixed(object);
   }
 
 private:
+  void checkCallSequences(const Block& block) const {
+    std::int64_t bytes = block.callFrameSize;
+    for (const Instr& instr : block.instrs) {
+      if (description_.is(instr, check::kCallFrame))
+        bytes = description_.is(instr, OpcodeFlag::CallFrameSetup) && instr[0].isImm() ? instr[0].imm() : 0;
+      else if (bytes != 0 && description_.is(instr, OpcodeFlag::Return))
+        refuse(instr.where(), "the function returns inside a call sequence");
+    }
+    for (const Successor& successor : block.successors)
+      if (const Block& to = fn_.blocks[successor.block]; !to.isLandingPad && to.callFrameSize != bytes)
+        refuse(to.where, "bb." + std::to_string(block.number) + " leads here with a call frame of " +
+                             std::to_string(bytes) +
+                             " bytes, which 'call-frame-size' must say on every way in");
+  }
+
   void checkFixed(const FrameObject& object) const {
     if (object.offset < 0 && object.size > -static_cast<std::uint64_t>(object.offset))
       refuse(object.where, "the fixed object lies partly in the caller's frame and partly in this one");

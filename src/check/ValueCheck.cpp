@@ -3,6 +3,7 @@
 #include "check/ValueCheck.h"
 
 #include "check/StepWriter.h"
+#include "ir/BlockWalk.h"
 
 #include <algorithm>
 #include <utility>
@@ -25,7 +26,7 @@ public:
   void run() {
     findPhiInputs();
     numberNodes();
-    for (const BlockId block : blocks_.postorder())
+    for (const BlockId block : prefetching(c_.after, blocks_.postorder()))
       writeBlock(block);
     graph_.edges.push_back({nodeOf_[c_.after.entry()], false});
     graph_.closeNode();

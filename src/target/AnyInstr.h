@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/Function.h"
+#include "ir/BlockWalk.h"
 
 #include <algorithm>
 
@@ -8,8 +8,9 @@ namespace mcr {
 
 template <class Predicate>
 bool anyInstr(const Function& fn, Predicate predicate) {
-  return std::ranges::any_of(
-      fn.blocks, [&](const Block& block) { return std::ranges::any_of(block.instrs, predicate); });
+  return std::ranges::any_of(prefetching(fn, fn.layout), [&](BlockId block) {
+    return std::ranges::any_of(fn.blocks[block].instrs, predicate);
+  });
 }
 
 } // namespace mcr

@@ -1,6 +1,7 @@
 // Plans the frame.
 #include "x86/Frame.h"
 
+#include "ir/BlockWalk.h"
 #include "ir/Error.h"
 #include "target/Attributes.h"
 #include "target/StackProbes.h"
@@ -133,7 +134,7 @@ void X86Frame::requireSupported() const {
 void X86Frame::scanBody() {
   const bool addressesByStackPointer =
       !hasFramePointer_ || (registers_.realigns && registers_.basePointer == PhysReg::None);
-  for (const BlockId id : fn.layout) {
+  for (const BlockId id : prefetching(fn, fn.layout)) {
     const Block& block = fn.blocks[id];
     hasLandingPads_ |= block.isLandingPad;
     bool inCallSequence = block.callFrameSize != 0;

@@ -1,6 +1,7 @@
 #include "passes/frame/Frame.h"
 
 #include "analysis/UnitLiveness.h"
+#include "ir/BlockWalk.h"
 #include "passes/frame/BlockLowering.h"
 #include "target/MergeFence.h"
 
@@ -39,7 +40,7 @@ public:
       chooseStages(*rules, options);
 
     frame::BlockLowering lowering(*hooks_, reserved_, survey_, stages_ ? &*stages_ : nullptr);
-    for (const BlockId block : flow_.order())
+    for (const BlockId block : prefetching(fn_, flow_.order()))
       lowering.run(block);
     const bool usedTemporaries = !fn_.vregs.empty();
     fn_.vregs.clear();

@@ -1,5 +1,6 @@
 #include "passes/frame/Survey.h"
 
+#include "ir/BlockWalk.h"
 #include "ir/Error.h"
 
 #include <algorithm>
@@ -24,7 +25,7 @@ public:
   }
 
   Survey run() {
-    for (const BlockId block : flow_.order())
+    for (const BlockId block : prefetching(fn_, flow_.order()))
       visit(block);
     fn_.frame.maxCallFrameSize = largestCallFrame_;
     // Assembly in a function that calls may count on the stack below it being free.
