@@ -167,8 +167,10 @@ private:
                   : other.isPhysical() && overlaps(other.phys()));
     };
     // Tests keep values alive by adding them to instructions, which matters only where those are replaced.
-    const bool matters = operand.isVirtual() ? description_.is(instr, OpcodeFlag::Pseudo)
-                                             : (operand.isDef() && reserved_.contains(operand.phys()));
+    const bool isPseudo = description_.is(instr, OpcodeFlag::Pseudo);
+    const bool matters = operand.isVirtual() ? isPseudo
+                                             : operand.isDef() && (reserved_.contains(operand.phys()) ||
+                                                                   (isPseudo && !instr.isCopy()));
     return matters && std::ranges::none_of(instr.operands(), isPart);
   }
 

@@ -4,23 +4,35 @@
 #include "x86/Frame.h"
 #include "x86/Operands.h"
 
-#include <charconv>
+#include <llvm/ADT/StringRef.h>
+
 #include <utility>
 
 namespace mcr::x86 {
 namespace {
 
+/// Takes the offset, if there is one, off the end of a symbol.
+std::uint64_t takeOffset(llvm::StringRef& symbol) {
+  llvm::StringRef head = symbol.take_front(symbol.find_last_not_of("0123456789abcdefABCDEFx") + 1);
+  llvm::StringRef digits = symbol.drop_front(head.size());
+  const unsigned base = digits.consume_front("0x") ? 16 : 10;
+  head = head.rtrim();
+  // A hyphen right after a name is part of that name.
+  const bool isNegative =
+      head.size() > 1 && head.back() == '-' && llvm::StringRef(" \t\")>+").contains(head.end()[-2]);
+  head = isNegative ? head.drop_back().rtrim() : head;
+  std::uint64_t offset = 0;
+  if ((!head.consume_back("+") && !isNegative) || digits.getAsInteger(base, offset))
+    return 0;
+  symbol = head.rtrim();
+  return isNegative ? -offset : offset;
+}
+
 /// `@g + 4` with 8 more is `@g + 12`.
-std::string withOffset(std::string_view symbol, std::int64_t offset) {
-  const std::size_t digits = symbol.find_last_not_of("0123456789") + 1;
-  const std::string_view head = symbol.substr(0, digits);
-  if (std::int32_t old = 0;
-      (head.ends_with(" + ") || head.ends_with(" - ")) &&
-      std::from_chars(symbol.data() + digits, symbol.data() + symbol.size(), old).ec == std::errc{}) {
-    offset += head.ends_with(" + ") ? old : -old;
-    symbol = head.substr(0, digits - 3);
-  }
-  return std::string(symbol) + (offset < 0 ? " - " : " + ") + std::to_string(std::abs(offset));
+std::string withOffset(llvm::StringRef symbol, std::int64_t more) {
+  const std::uint64_t offset = takeOffset(symbol) + more;
+  const bool isNegative = static_cast<std::int64_t>(offset) < 0;
+  return symbol.str() + (isNegative ? " - " : " + ") + std::to_string(isNegative ? -offset : offset);
 }
 
 bool startsAddress(const Instr& instr, std::size_t at) {
