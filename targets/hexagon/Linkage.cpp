@@ -130,6 +130,8 @@ void HexagonFrame::describeForUnwinding(Emitter& emit, FrameState state) const {
 
 void HexagonFrame::emitEpilogue(Emitter& emit, Instr exit, const UnitSet& live) {
   const bool unwinds = exit.opcode == op::EH_RETURN_JMPR;
+  if (unwinds && !fn.callsEhReturn)
+    refuse(exit.where(), "this return needs 'callsEHReturn: true'");
   FrameState restored = whole();
   for (std::size_t at = 0; at < saves.size(); ++at) {
     if (unwinds || fn.frame.objects[saves[at].slot].calleeSavedRestored)
