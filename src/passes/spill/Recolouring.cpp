@@ -14,7 +14,7 @@ constexpr float kLightBond = 0.3F;
 /// Longer chains seldom succeed.
 constexpr std::size_t kMostChanges = 12, kMostChangesIfThorough = 32;
 /// Runs per call below which a copy is left alone.
-constexpr float kNegligible = 0.05F;
+constexpr float kNegligible = 0.25F;
 
 class Recolourer {
 public:
