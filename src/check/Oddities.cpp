@@ -29,8 +29,10 @@ public:
       check::refuseFalseLiveIns(fn_, description_, reserved_);
       check::refuseFalseFlags(fn_, description_, reserved_, true);
     }
-    for (const BlockId block : fn_.layout)
+    for (const BlockId block : fn_.layout) {
       checkCallSequences(fn_.blocks[block]);
+      checkTerminators(fn_.blocks[block]);
+    }
     for (const FrameObject& object : fn_.frame.objects)
       if (object.isFixed)
         checkFixed(object);
@@ -50,6 +52,17 @@ private:
         refuse(to.where, "bb." + std::to_string(block.number) + " leads here with a call frame of " +
                              std::to_string(bytes) +
                              " bytes, which 'call-frame-size' must say on every way in");
+  }
+
+  void checkTerminators(const Block& block) const {
+    bool hasJumped = false;
+    for (const Instr& instr : block.instrs) {
+      if (hasJumped && !instr.isDebug() && !instr.has(InstrFlag::Bundled))
+        refuse(instr.where(),
+               std::string(description_.nameOf(instr.opcode)) + " follows a jump, so it can never run");
+      hasJumped |= description_.is(instr, OpcodeFlag::Terminator) &&
+                   description_.is(instr, OpcodeFlag::Barrier) && !target_.isPredicated(instr);
+    }
   }
 
   void checkFixed(const FrameObject& object) const {

@@ -68,8 +68,7 @@ private:
       blocks_[successor.block].successorOf = id;
     for (const LiveIn& liveIn : block.liveIns)
       written_.insert(liveIn.reg);
-    bool allowsPhis = true, hasEnded = false;
-    const Instr* exit = nullptr;
+    bool allowsPhis = true, hasEnded = false, hasLeft = false;
     for (std::size_t at = 0; at < block.instrs.size(); ++at) {
       const Instr& instr = block.instrs[at];
       if (instr.isDebug()) {
@@ -83,8 +82,8 @@ private:
       if (instr.opcode == op::PHI && (!allowsPhis || isBundled))
         fail(instr, "must stand at the start of its block");
       allowsPhis = instr.opcode == op::PHI;
-      if (exit != nullptr && !isBundled && description_.is(instr, OpcodeFlag::Terminator))
-        checkAfterExit(*exit, instr);
+      if (hasLeft && !isBundled && description_.is(instr, OpcodeFlag::Terminator))
+        fail(instr, "follows a return, so it can never run");
       if (description_.is(instr, OpcodeFlag::Terminator))
         hasEnded = true;
       else if (hasEnded && !isBundled)
@@ -97,24 +96,11 @@ private:
         checkSharedOpcode(instr);
       if (instr.opcode == op::BUNDLE && isBundled)
         checkHeader(instr, std::span(block.instrs).subspan(at + 1));
-      if (exit == nullptr && alwaysLeaves(instr))
-        exit = &instr;
+      hasLeft |= description_.is(instr, OpcodeFlag::Return) && description_.is(instr, OpcodeFlag::Barrier) &&
+                 !target_.isPredicated(instr);
     }
     checkAsmGotoTargets(id);
     checkPads(id);
-  }
-
-  bool alwaysLeaves(const Instr& instr) const {
-    return description_.is(instr, OpcodeFlag::Barrier) &&
-           description_.is(instr, OpcodeFlag::Return | OpcodeFlag::Branch) && !target_.isPredicated(instr);
-  }
-
-  /// A second jump does no harm.
-  void checkAfterExit(const Instr& exit, const Instr& terminator) const {
-    if (description_.is(exit, OpcodeFlag::Return))
-      fail(terminator, "follows a return, so it can never run");
-    if (description_.is(terminator, OpcodeFlag::Return) || !alwaysLeaves(terminator))
-      fail(terminator, "follows a jump, so it can never run");
   }
 
   void checkHeader(const Instr& header, std::span<const Instr> rest) const {

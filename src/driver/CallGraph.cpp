@@ -16,7 +16,8 @@ namespace {
 /// How far before a callee's name its opcode is looked for.
 constexpr std::size_t kLookBehind = 120;
 constexpr std::size_t kBytesPerScan = std::size_t{512} << 10;
-/// A function with more text than this leaves no register alone, and would keep all its callers waiting.
+/// A function with more text than this seldom leaves a register alone, and would keep all its callers
+/// waiting.
 constexpr std::size_t kLargestAwaited = std::size_t{256} << 10;
 
 /// The global whose `@` starts `text`, as spelled.

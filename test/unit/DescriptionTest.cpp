@@ -34,6 +34,20 @@ TEST_P(EveryDescription, FindsEachRowByItsName) {
   EXPECT_EQ(description.findSubRegIdx(""), std::nullopt);
 }
 
+TEST_P(EveryDescription, ARegistersWordOfBitsIsItsListOfUnits) {
+  const IdRange<PhysReg> registers(description.registers.size());
+  for (const PhysReg reg : registers) {
+    UnitSet atOnce, oneByOne;
+    atOnce.insertAll(description.units(reg));
+    for (const RegUnit unit : description.units(reg))
+      oneByOne.insert(unit);
+    ASSERT_EQ(atOnce, oneByOne) << description.nameOf(reg);
+    for (const PhysReg other : registers)
+      ASSERT_EQ(description.overlap(reg, other),
+                oneByOne.containsAny(std::span<const RegUnit>(description.units(other))));
+  }
+}
+
 TEST_P(EveryDescription, PartsOfPartsAreParts) {
   for (const PhysReg whole : IdRange<PhysReg>(description.registers.size()))
     for (const SubRegister& outer : description.subRegs(whole)) {

@@ -196,10 +196,12 @@ TEST(FlowProperty, FrequenciesAreExactForReducibleFlowAndPositiveForAll) {
 void addRandomCode(Function& fn, Random& random) {
   constexpr RegFlags kFlags[] = {
       0, 0, RegFlag::Def, RegFlag::Def, RegFlag::Undef, RegFlag::Def | RegFlag::Undef};
-  for (int count = 0; count < 6; ++count)
+  // Some have more than the 64 values that are followed at once.
+  const bool isLarge = random.percent(3);
+  for (int count = 0; count < (isLarge ? 150 : 6); ++count)
     fn.addVReg(RegClassId{});
   for (Block& block : fn.blocks) {
-    for (std::size_t count = random.below(4); count > 0; --count) {
+    for (std::size_t count = random.below(isLarge ? 120 : 4); count > 0; --count) {
       std::vector<Operand> operands(random.below(3));
       for (Operand& operand : operands) {
         operand.flags = random.oneOf(kFlags);
@@ -251,6 +253,8 @@ TEST(LivenessProperty, ValuesAreLiveJustWhereAPathReadsThem) {
       }
       ASSERT_TRUE(std::ranges::equal(liveness.liveIn(block), in));
       ASSERT_TRUE(std::ranges::equal(liveness.liveOut(block), out));
+      for (std::uint32_t at = 0; at < in.size(); ++at)
+        ASSERT_EQ(liveness.liveInIndex(block, in[at]), liveness.liveInIndex(block) + at);
     }
   }
 }
