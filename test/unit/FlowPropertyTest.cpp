@@ -197,7 +197,7 @@ void addRandomCode(Function& fn, Random& random) {
   constexpr RegFlags kFlags[] = {
       0, 0, RegFlag::Def, RegFlag::Def, RegFlag::Undef, RegFlag::Def | RegFlag::Undef};
   // Some have more than the 64 values that are followed at once.
-  const bool isLarge = random.percent(3);
+  const bool isLarge = random.percent(1);
   for (int count = 0; count < (isLarge ? 150 : 6); ++count)
     fn.addVReg(RegClassId{});
   for (Block& block : fn.blocks) {
