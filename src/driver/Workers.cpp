@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t kWindowBytes = std::size_t{32} << 20;
 /// A batch that reached further for tasks would leave more results waiting to be delivered.
 constexpr std::size_t kBatchesAhead = 4;
+/// However small its input, each task holds some memory.
+constexpr std::size_t kMostTasksInBatch = 32;
 
 class Scheduler {
 public:
@@ -90,7 +92,7 @@ private:
 
   std::vector<std::uint32_t> takeBatch() {
     std::vector<std::uint32_t> batch;
-    for (std::size_t bytes = 0; canStart(); readyRanks_.pop()) {
+    for (std::size_t bytes = 0; canStart() && batch.size() < kMostTasksInBatch; readyRanks_.pop()) {
       const std::uint32_t task = order_[readyRanks_.top()];
       bytes += tasks_[task].size;
       if ((bytes > steps_.batchBytes || !isWithin(readyRanks_.top(), kBatchesAhead * steps_.batchBytes)) &&

@@ -52,7 +52,7 @@ constinit thread_local Cache cache;
 // A page fault costs as much as rewriting an instruction. So freed pages are not handed back, and past what a
 // small file needs the heap asks for huge ones. Threads seldom get past their own lists, so they share that
 // heap.
-constexpr int kGrowth = 60 << 20, kSmallHeap = 512 << 10;
+constexpr int kGrowth = 16 << 20, kSmallHeap = 512 << 10;
 constinit std::atomic<char*> advisedEnd = nullptr;
 
 [[gnu::constructor]] void tuneMalloc() {
