@@ -59,13 +59,22 @@ public:
   bool advance(Staged& stages) {
     try {
       return stages.advance();
-    } catch (const InternalError&) {
-      refuseOddities(parse().function, target_);
+    } catch (const InternalError& failure) {
+      blameInputIfOdd(failure);
       throw;
     }
   }
 
 private:
+  /// The odd form is only the likely cause, so the message keeps what was found.
+  void blameInputIfOdd(const InternalError& failure) {
+    try {
+      refuseOddities(parse().function, target_);
+    } catch (const InputError& oddity) {
+      refuse(oddity.where, oddity.message + " (the result fails its check: " + failure.message + ")");
+    }
+  }
+
   ParsedFunction parse() {
     return parseFunction(context_.module, source_, target_.description, knowledge_.patterns);
   }
