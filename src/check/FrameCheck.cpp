@@ -195,7 +195,7 @@ private:
       if (!operand.isDef() || operand.isImplicit() || !c_.reserved.contains(operand.physIfAny()))
         continue;
       const bool isStackPointer = description_.overlap(operand.phys(), rules_.pointer);
-      if (isStackPointer && hasFrameIndex(original))
+      if (isStackPointer && (hasFrameIndex(original) || (!stackMoves_ && !original.isCopy())))
         suspectOwnStep(original);
       else if (!isStackPointer && state_.addressOf({match_.renamed(operand.phys())}))
         suspect(original, "the instruction overwrites a register that points to this function's frame");
@@ -233,7 +233,7 @@ private:
 
   void runUnchanged(const Instr& original, const Instr& instr) {
     if (description_.is(instr, OpcodeFlag::Return)) {
-      runReturn(instr, instr);
+      runReturn(original, instr);
       return;
     }
     if (!state_.displaced.empty())
@@ -467,8 +467,7 @@ private:
         state_.moved(*reference.address, -static_cast<std::uint64_t>(reference.displacement));
     map_.noteObject(*reference.instr, object, start, !description_.is(original, kAccesses));
     for (const Effect& effect : effects_)
-      if (effect.kind == Effect::Kind::Store && !info.isFixed &&
-          description_.is(original, OpcodeFlag::MayStore) &&
+      if (effect.kind == Effect::Kind::Store && description_.is(original, OpcodeFlag::MayStore) &&
           (reference.displacement < 0 ||
            static_cast<std::uint64_t>(reference.displacement) + effect.bytes > info.size))
         suspect(original,

@@ -32,6 +32,8 @@ public:
     for (const BlockId block : fn_.layout) {
       checkCallSequences(fn_.blocks[block]);
       checkTerminators(fn_.blocks[block]);
+      checkPromises(fn_.blocks[block]);
+      checkPad(fn_.blocks[block]);
     }
     for (const FrameObject& object : fn_.frame.objects)
       if (object.isFixed)
@@ -65,6 +67,32 @@ private:
     }
   }
 
+  /// A bundle's header and a pseudo with a frame index claim results that other instructions must make.
+  void checkPromises(const Block& block) const {
+    UnitSet promised;
+    for (const Instr& instr : block.instrs) {
+      for (const Operand& operand : instr.operands())
+        if (operand.isPhysical() && operand.readsReg() && !instr.isDebug() &&
+            !instr.has(InstrFlag::Bundled) && promised.containsAny(description_.units(operand.phys())))
+          refuse(instr.where(), nameOf(operand.phys()) + " is read, but nothing gives it a value");
+      for (const Operand& operand : instr.operands()) {
+        if (!operand.isPhysical() || !operand.isDef() || reserved_.contains(operand.phys()))
+          continue;
+        if (operand.isImplicit() && (instr.opcode == op::BUNDLE || isReplaced(instr)))
+          promised.insertAll(description_.units(operand.phys()));
+        else
+          promised.eraseAll(description_.units(operand.phys()));
+      }
+    }
+  }
+
+  void checkPad(const Block& block) const {
+    if (block.isLandingPad && !fn_.vregs.empty())
+      for (const LiveIn& liveIn : block.liveIns)
+        if (isPreserved(liveIn.reg) && !reserved_.contains(liveIn.reg))
+          refuse(block.where, "the unwinder passes nothing in " + nameOf(liveIn.reg));
+  }
+
   void checkFixed(const FrameObject& object) const {
     if (object.offset < 0 && object.size > -static_cast<std::uint64_t>(object.offset))
       refuse(object.where, "the fixed object lies partly in the caller's frame and partly in this one");
@@ -75,18 +103,28 @@ private:
            "cannot rewrite " + std::string(description_.nameOf(instr.opcode)) + " with " + what);
   }
 
+  std::string nameOf(PhysReg reg) const { return "'$" + std::string(description_.nameOf(reg)) + "'"; }
+
+  bool overlapsAny(PhysReg reg, std::span<const PhysReg> others) const {
+    return std::ranges::any_of(others, [&](PhysReg other) { return description_.overlap(other, reg); });
+  }
+
+  bool isPreserved(PhysReg reg) const { return overlapsAny(reg, target_.calleeSaved(fn_)); }
+
   /// The code that replaces a pseudo with a frame index need not leave what that claims to.
+  bool isReplaced(const Instr& instr) const {
+    return description_.is(instr, OpcodeFlag::Pseudo) && check::hasFrameIndex(instr);
+  }
+
   void findGiven() {
     for (const Block& block : fn_.blocks) {
       for (const LiveIn& liveIn : block.liveIns)
         given_.insertAll(description_.units(liveIn.reg));
-      for (const Instr& instr : block.instrs) {
-        const bool isReplaced = description_.is(instr, OpcodeFlag::Pseudo) && check::hasFrameIndex(instr);
+      for (const Instr& instr : block.instrs)
         for (const Operand& operand : instr.operands())
-          if (operand.isPhysical() && operand.isDef() && !(isReplaced && operand.isImplicit()) &&
+          if (operand.isPhysical() && operand.isDef() && !(isReplaced(instr) && operand.isImplicit()) &&
               !operand.isDead())
             given_.insertAll(description_.units(operand.phys()));
-      }
     }
   }
 
@@ -94,19 +132,49 @@ private:
     if (description_.is(instr, check::kCallFrame) && target_.isPredicated(instr))
       fail(instr, "a condition");
     for (std::size_t at = 0; at < instr.numOperands; ++at) {
-      if (instr[at].isPhysical() && !reserved_.contains(instr[at].phys()))
+      if (instr[at].isPhysical() && reserved_.contains(instr[at].phys()))
+        checkReserved(instr, instr[at]);
+      else if (instr[at].isPhysical())
         checkPhysical(instr, instr[at]);
+      if (check::hasFrameIndex(instr))
+        checkBesideFrameIndex(instr, at);
       checkOperand(instr, at);
     }
   }
 
+  void checkReserved(const Instr& instr, const Operand& operand) const {
+    const PhysReg reg = operand.phys();
+    if (operand.isDef() && description_.is(instr, OpcodeFlag::Call | OpcodeFlag::MayLoad) &&
+        !description_.is(instr, OpcodeFlag::Return) && isPreserved(reg) &&
+        !overlapsAny(reg, description_.implicitDefs(instr.opcode)))
+      fail(instr, "a result in " + nameOf(reg) + ", which is reserved and must be preserved");
+  }
+
+  void checkBesideFrameIndex(const Instr& instr, std::size_t at) const {
+    const Operand& operand = instr[at];
+    if (at >= description_.operands(instr.opcode).size() || instr.isInlineAsm() ||
+        description_.is(instr, OpcodeFlag::Meta))
+      return;
+    const RegClassId regClass = description_.operandClass(instr.opcode, at);
+    const bool followsIndex = at > 0 && instr[at - 1].isFrame();
+    if (followsIndex && (operand.isFrame() || (operand.isUse() && regClass == RegClassId::None)))
+      fail(instr, "no offset after its frame index");
+    if (operand.isPhysical() && regClass != RegClassId::None &&
+        !description_.contains(regClass, operand.phys()))
+      fail(instr, nameOf(operand.phys()) + " as operand " + std::to_string(at));
+  }
+
   void checkPhysical(const Instr& instr, const Operand& operand) const {
     const PhysReg reg = operand.phys();
-    const std::string name = "'$" + std::string(description_.nameOf(reg)) + "'";
-    const auto overlaps = [&](PhysReg saved) { return description_.overlap(saved, reg); };
-    if (operand.isDef() && operand.isImplicit() && description_.is(instr, OpcodeFlag::Return) &&
-        std::ranges::any_of(target_.calleeSaved(fn_), overlaps))
-      fail(instr, "a result in " + name + ", which the function must preserve");
+    const std::string name = nameOf(reg);
+    if (description_.is(instr, OpcodeFlag::Return)) {
+      const bool readsPart = operand.isUse() && !description_.is(instr, OpcodeFlag::Call) &&
+                             std::ranges::count(target_.calleeSaved(fn_), reg) == 0;
+      if ((readsPart || (operand.isDef() && operand.isImplicit())) && isPreserved(reg))
+        fail(instr, "a result in " + name + ", which the function must preserve");
+      if (operand.isUndef() && operand.isUse() && overlapsAny(reg, description_.implicitUses(instr.opcode)))
+        fail(instr, "no value in " + name);
+    }
     if (operand.readsReg() && !description_.info(reg).isAllocatable &&
         !given_.containsAny(description_.units(reg)))
       refuse(instr.where(), name + " is read, but nothing gives it a value");
@@ -116,6 +184,9 @@ private:
     const Operand& operand = instr[at];
     const std::span<const OperandInfo> infos = description_.operands(instr.opcode);
     const std::string position = "operand " + std::to_string(at);
+    const auto repeatsIt = [&](const Operand& other) { return other.isDef() && other.sameValue(operand); };
+    if (operand.isVirtual() && operand.isDef() && std::ranges::any_of(instr.operands().first(at), repeatsIt))
+      fail(instr, "two results in '" + check::registerName(fn_, description_, operand) + "'");
     if (instr.isInlineAsm()) {
       if (operand.isBlock() && instr.opcode == op::INLINEASM_BR &&
           !fn_.blocks[operand.block()].isAsmGotoTarget)

@@ -151,8 +151,13 @@ YamlDocument readYaml(std::string_view text, SourcePos where, Arena& arena) {
 }
 
 std::string spellScalar(std::string_view value, bool quoted) {
-  if (std::ranges::any_of(value, [](unsigned char c) { return c < ' ' || c == 0x7f; }))
-    return '"' + yaml::escape(value, false) + '"';
+  if (!std::ranges::all_of(value, llvm::isPrint)) {
+    // Only double quotes take any byte. The library's escapes would drop what is not UTF-8.
+    std::string result = "\"";
+    for (const char c : value)
+      result += llvm::isASCII(c) ? yaml::escape({&c, 1}) : std::string(1, c);
+    return result + '"';
+  }
   if (!quoted)
     return std::string(value);
   std::string result = "'";

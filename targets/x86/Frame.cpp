@@ -26,6 +26,10 @@ constexpr std::int64_t kHugeFrame = std::int64_t{1} << 30;
 
 constexpr const char* kFewerPushes = "the call sequence does not push as many bytes as it announced";
 
+bool isStackPointer(const Operand& operand) {
+  return operand.regIfAny() == reg::RSP || operand.regIfAny() == reg::ESP;
+}
+
 /// `address` starts with a frame index.
 bool isFarAddress(const Function& fn, std::span<const Operand> address) {
   const auto isFar = [](std::int64_t offset) {
@@ -145,7 +149,7 @@ void X86Frame::scanBody() {
         noteInstr(instr, inCallSequence);
         if (writesStackPointer_ && addressesByStackPointer && !inCallSequence)
           followOwnSteps(instr, moved);
-        if (pushed != announced && description.is(instr, OpcodeFlag::Call))
+        if ((pushed != announced || unannounced != 0) && description.is(instr, OpcodeFlag::Call))
           refuse(instr.where(), kFewerPushes);
         if (unannounced != 0 && addressesByStackPointer && !instr.isDebug() &&
             std::ranges::any_of(instr.operands(), &Operand::isFrame))
@@ -171,11 +175,18 @@ void X86Frame::scanBody() {
 void X86Frame::noteInstr(const Instr& instr, bool inCallSequence) {
   bool setsStackPointer = false;
   for (const Operand& operand : instr.operands()) {
-    if (operand.isFrame())
-      reachesFar_ |= isFarAddress(fn, {&operand, instr.operands().data() + instr.numOperands});
-    else if (operand.regIfAny() == reg::RSP || operand.regIfAny() == reg::ESP)
+    if (operand.isFrame()) {
+      const std::span<const Operand> address(&operand, instr.operands().data() + instr.numOperands);
+      reachesFar_ |= isFarAddress(fn, address);
+      if (address.size() >= AddressSize && isStackPointer(address[Index]) && !address[Index].isImplicit() &&
+          description.is(instr, OpcodeFlag::Return))
+        refuse(instr.where(), "the stack pointer cannot be an index");
+    } else if (isStackPointer(operand)) {
       setsStackPointer |= operand.isDef() && !(inCallSequence && operand.isImplicit());
+    }
   }
+  if (instr.opcode == op::IRET && instr[0].isImm() && instr[0].imm() != 0 && !isInterruptHandler(fn))
+    refuse(instr.where(), "only an 'x86_intrcc' function has an error code to drop");
   if (description.is(instr, OpcodeFlag::Return))
     return;
   if (instr.opcode == op::STATEPOINT) {

@@ -106,7 +106,7 @@ private:
     if (instr.isCopy() || instr.opcode == op::KILL || instr.opcode == op::ARITH_FENCE)
       rewriteCopy(instr);
     else if (instr.opcode == op::IMPLICIT_DEF)
-      stack_.pushZero(flatAt(instr, 0));
+      stack_.pushZero(vacate(flatAt(instr, 0)));
     else if (instr.isInlineAsm() || description_.is(instr, OpcodeFlag::Call | OpcodeFlag::Return))
       rewriteByContract(instr);
     else if (wipesStack(description_, instr.opcode))
@@ -115,15 +115,11 @@ private:
       refuseOperands(instr);
   }
 
-  void rewriteCopy(const Instr& instr) {
-    const FlatReg to = flatAt(instr, 0);
-    const FlatReg from = claim(flatAt(instr, 1));
-    stack_.rename(from, to);
-  }
+  void rewriteCopy(const Instr& instr) { define(claim(flatAt(instr, 1)), instr); }
 
   void rewriteLoad(const Instr& instr) {
     replace(instr, formOf(instr, false));
-    stack_.pushed(flatAt(instr, 0));
+    stack_.pushed(vacate(flatAt(instr, 0)));
   }
 
   void rewriteRead(const Instr& instr) {
@@ -217,12 +213,17 @@ private:
   /// An entry with this value that the instruction may destroy.
   FlatReg claim(FlatReg name) { return dies(name) ? name : stack_.duplicate(name); }
 
-  /// The entry now holds the instruction's result. A source with the result's name is dead but may remain.
-  void define(FlatReg entry, const Instr& instr) {
-    const FlatReg result = flatAt(instr, 0);
-    if (entry != result && stack_.holds(result))
+  /// A source with a result's name is dead but may remain.
+  FlatReg vacate(FlatReg result) {
+    if (stack_.holds(result))
       stack_.rename(result, 2 * kX87Depth);
-    stack_.rename(entry, result);
+    return result;
+  }
+
+  /// The entry now holds the instruction's result.
+  void define(FlatReg entry, const Instr& instr) {
+    if (const FlatReg result = flatAt(instr, 0); entry != result)
+      stack_.rename(entry, vacate(result));
   }
 
   [[noreturn]] void refuseOperands(const Instr& instr) const {

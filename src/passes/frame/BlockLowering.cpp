@@ -212,7 +212,7 @@ void BlockLowering::moveBorrowed(Emitter& emit, const Loan& loan, bool saves) {
     refuse(emit.location.source, "no register is free for building or taking down the frame");
   if (loan.slot >= hooks_.emergencySlots.size() ||
       fn_.frame.objects[hooks_.emergencySlots[loan.slot]].size < description_.info(loan.regClass).spillSize)
-    bug(emit.location.source, "no register is free for a temporary, and the frame has no emergency slot");
+    refuse(emit.location.source, "no register is free for a temporary, and the frame has no emergency slot");
 
   const SlotRef slot{hooks_.emergencySlots[loan.slot]};
   made_.clear();

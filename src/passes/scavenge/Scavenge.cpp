@@ -160,6 +160,10 @@ private:
                                                 "' can be freed for a temporary");
       loans_.push_back(
           {{reg, regClass, static_cast<std::size_t>(std::countr_one(slotsInUse)), first}, last + 1});
+      // The caller's value is saved, which no list of live registers mentions yet.
+      if (owner_.unsaved_.containsAny(description_.units(reg)) &&
+          std::ranges::count(block_.liveIns, reg, &LiveIn::reg) == 0)
+        block_.liveIns.push_back({reg, kAllLanes});
       longestLoan_ = std::max(longestLoan_, last + 1 - first);
     }
     substitute(temporary, reg, first, last);
