@@ -287,7 +287,7 @@ private:
       for (const PhysReg link : description_.implicitDefs(call.opcode))
         links_.insertAll(description_.units(link));
     if (const std::optional<StackAddress> top = state_.stackPointer(); top && argumentBytes_) {
-      if (top->offset % rules_.alignment != 0)
+      if (top->offset % rules_.alignment != 0 && !c_.before.declaration.has("naked"))
         c_.fail(call, "is made with a misaligned stack pointer");
       const std::int64_t bytes = std::max<std::int64_t>(*argumentBytes_, rules_.calleeArea);
       map_.noteCall(call, *top + bytes);

@@ -11,6 +11,9 @@
 namespace mcr {
 namespace {
 
+/// No calling convention fixes the place of anything this far below the caller's frame.
+constexpr std::int64_t kDeepestSaveArea = 1024;
+
 class OdditySearch {
 public:
   OdditySearch(const Function& fn, const Target& target)
@@ -57,8 +60,11 @@ private:
   }
 
   void checkTerminators(const Block& block) const {
-    bool hasJumped = false;
+    bool hasJumped = false, mayHaveLeft = false;
     for (const Instr& instr : block.instrs) {
+      if (mayHaveLeft && description_.is(instr, OpcodeFlag::Call))
+        refuse(instr.where(), "a call after 'asm goto' needs a block of its own");
+      mayHaveLeft |= instr.opcode == op::INLINEASM_BR;
       if (hasJumped && !instr.isDebug() && !instr.has(InstrFlag::Bundled))
         refuse(instr.where(),
                std::string(description_.nameOf(instr.opcode)) + " follows a jump, so it can never run");
@@ -96,6 +102,8 @@ private:
   void checkFixed(const FrameObject& object) const {
     if (object.offset < 0 && object.size > -static_cast<std::uint64_t>(object.offset))
       refuse(object.where, "the fixed object lies partly in the caller's frame and partly in this one");
+    if (object.offset < -kDeepestSaveArea)
+      refuse(object.where, "the fixed object lies where this frame's own objects go");
   }
 
   [[noreturn]] void fail(const Instr& instr, const std::string& what) const {
@@ -225,8 +233,8 @@ private:
   bool isBase(const Instr& instr, std::size_t at) const {
     const std::span<const OperandInfo> infos = description_.operands(instr.opcode);
     const auto isMemory = [](const OperandInfo& info) { return info.type == OperandType::Memory; };
-    const bool followsBase =
-        at > 0 && (instr[at - 1].isFrame() || (instr[at - 1].isUse() && isMemory(infos[at - 1])));
+    const bool followsBase = at > 0 && !instr[at - 1].isDef() &&
+                             description_.operandClass(instr.opcode, at - 1) != RegClassId::None;
     return !instr[at].isTied() && infos[at].tiedTo == Operand::kNotTied &&
            (isMemory(infos[at]) || std::ranges::none_of(infos, isMemory)) &&
            (!followsBase || description_.operandClass(instr.opcode, at) != RegClassId::None);

@@ -161,7 +161,7 @@ void X86Frame::scanBody() {
         continue;
       }
       inCallSequence = description.is(instr, OpcodeFlag::CallFrameSetup);
-      if (!inCallSequence && pushed != announced)
+      if (!inCallSequence && (pushed != announced || (unannounced != 0 && addressesByStackPointer)))
         refuse(instr.where(), kFewerPushes);
       announced = pushesArguments(description, instr) ? instr[2].imm() : 0;
       pushed = unannounced = 0;
