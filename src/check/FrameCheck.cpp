@@ -466,12 +466,16 @@ private:
     const StackAddress start =
         state_.moved(*reference.address, -static_cast<std::uint64_t>(reference.displacement));
     map_.noteObject(*reference.instr, object, start, !description_.is(original, kAccesses));
+    // A store that the back end does not describe, such as a conditional one, writes at least a byte.
+    std::uint64_t bytes = 1;
     for (const Effect& effect : effects_)
-      if (effect.kind == Effect::Kind::Store && description_.is(original, OpcodeFlag::MayStore) &&
-          (reference.displacement < 0 ||
-           static_cast<std::uint64_t>(reference.displacement) + effect.bytes > info.size))
-        suspect(original,
-                "the instruction writes outside its frame object, over something that the frame needs");
+      if (effect.kind == Effect::Kind::Store)
+        bytes = std::max<std::uint64_t>(bytes, effect.bytes);
+    if (description_.is(original, OpcodeFlag::MayStore) &&
+        (reference.displacement < 0 ||
+         static_cast<std::uint64_t>(reference.displacement) + bytes > info.size))
+      suspect(original,
+              "the instruction writes outside its frame object, over something that the frame needs");
     if (info.isFixed && description_.is(original, OpcodeFlag::MayStore) && map_.holdsSave(start, info.size))
       suspect(original, "the instruction writes a fixed object that lies where a register is saved");
     if (reference.top && description_.is(original, kAccesses) && info.size != 0)
