@@ -176,6 +176,9 @@ private:
       return;
     if (instr.numOperands == 0 || !instr[0].isImm() || instr[0].imm() < 0)
       fail(instr, "must start with the size of the call's arguments");
+    // Rounded up and added to a frame, the size must still fit in 32 bits.
+    if (instr[0].imm() > std::int64_t{1} << 30)
+      fail(instr, "passes more than 1 GiB of arguments");
     if (std::ranges::any_of(instr.operands(), &Operand::isVirtual))
       fail(instr, "may vanish, so it cannot name a virtual register");
   }

@@ -184,6 +184,8 @@ Opcode InstrParser::readOpcode(InstrFlags& flags) {
 }
 
 void InstrParser::readOperands(Opcode opcode) {
+  if (opcode == op::CFI_INSTRUCTION && !operands_.empty())
+    refuse(in_.where(), "CFI_INSTRUCTION has no results");
   for (; !atOperandsEnd() && !atTrailer(); expectSeparator())
     addOperand([&] {
       return opcode == op::CFI_INSTRUCTION && operands_.empty() ? operandParser_.readCfi()
