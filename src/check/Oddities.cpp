@@ -139,12 +139,13 @@ private:
   void checkInstr(const Instr& instr) const {
     if (description_.is(instr, check::kCallFrame) && target_.isPredicated(instr))
       fail(instr, "a condition");
+    const bool hasFrameIndex = check::hasFrameIndex(instr);
     for (std::size_t at = 0; at < instr.numOperands; ++at) {
       if (instr[at].isPhysical() && reserved_.contains(instr[at].phys()))
         checkReserved(instr, instr[at]);
       else if (instr[at].isPhysical())
         checkPhysical(instr, instr[at]);
-      if (check::hasFrameIndex(instr))
+      if (hasFrameIndex)
         checkBesideFrameIndex(instr, at);
       checkOperand(instr, at);
     }
@@ -245,18 +246,16 @@ private:
     if (description_.is(instr, OpcodeFlag::Call | OpcodeFlag::Return | OpcodeFlag::Meta) ||
         instr.opcode == op::BUNDLE)
       return false;
-    const auto overlaps = [&](PhysReg reg) {
-      return operand.isPhysical() && description_.overlap(reg, operand.phys());
-    };
-    if (std::ranges::any_of(operand.isDef() ? description_.implicitDefs(instr.opcode)
-                                            : description_.implicitUses(instr.opcode),
-                            overlaps))
+    if (operand.isPhysical() &&
+        overlapsAny(operand.phys(), operand.isDef() ? description_.implicitDefs(instr.opcode)
+                                                    : description_.implicitUses(instr.opcode)))
       return false;
     const auto isPart = [&](const Operand& other) {
       return !other.isImplicit() &&
              (other.isVirtual()
                   ? other.reg() == operand.reg() && (other.sub() != SubRegIdx::None || !instr.isCopy())
-                  : other.isPhysical() && overlaps(other.phys()));
+                  : other.isPhysical() && operand.isPhysical() &&
+                        description_.overlap(other.phys(), operand.phys()));
     };
     // Tests keep values alive by adding them to instructions, which matters only where those are replaced.
     const bool isPseudo = description_.is(instr, OpcodeFlag::Pseudo);

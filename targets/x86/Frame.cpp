@@ -143,28 +143,28 @@ void X86Frame::scanBody() {
     hasLandingPads_ |= block.isLandingPad;
     bool inCallSequence = block.callFrameSize != 0;
     std::int64_t moved = 0;
-    std::int64_t announced = 0, pushed = 0, unannounced = 0;
+    std::int64_t announced = 0, pushed = 0;
     for (const Instr& instr : block.instrs) {
       if (!description.is(instr, OpcodeFlag::CallFrameSetup | OpcodeFlag::CallFrameDestroy)) {
         noteInstr(instr, inCallSequence);
         if (writesStackPointer_ && addressesByStackPointer && !inCallSequence)
           followOwnSteps(instr, moved);
-        if ((pushed != announced || unannounced != 0) && description.is(instr, OpcodeFlag::Call))
+        if (pushed != announced && description.is(instr, OpcodeFlag::Call))
           refuse(instr.where(), kFewerPushes);
-        if (unannounced != 0 && addressesByStackPointer && !instr.isDebug() &&
+        if (announced == 0 && pushed != 0 && addressesByStackPointer && !instr.isDebug() &&
             std::ranges::any_of(instr.operands(), &Operand::isFrame))
           refuse(instr.where(), kFewerPushes);
         const std::int64_t bytes = pushedBytes(instr.opcode);
         if (bytes != 0 && std::abs(bytes) != words_.size)
           refuse(instr.where(), "this mode has no pushes or pops of that width");
-        (announced != 0 ? pushed : unannounced) += inCallSequence ? bytes : 0;
+        pushed += inCallSequence ? bytes : 0;
         continue;
       }
       inCallSequence = description.is(instr, OpcodeFlag::CallFrameSetup);
-      if (!inCallSequence && (pushed != announced || (unannounced != 0 && addressesByStackPointer)))
+      if (!inCallSequence && pushed != announced && (announced != 0 || addressesByStackPointer))
         refuse(instr.where(), kFewerPushes);
       announced = pushesArguments(description, instr) ? instr[2].imm() : 0;
-      pushed = unannounced = 0;
+      pushed = 0;
       pushesArguments_ |= announced != 0;
       if (inCallSequence && instr[1].isImm() && instr[1].imm() != 0)
         refuse(instr.where(), "'inalloca' arguments are not supported");
